@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from duple_lite import storage
-from duple_lite.data import named, own
+from duple_lite.data import named
 from duple_lite.data.dataset import Dataset, Likes
 from duple_lite.data.feedback import Feedback
 from duple_lite.data.rating_split import RatingSplit, hold_out_ratings, split_ratings
+from duple_lite.data.reading import own
 from duple_lite.data.split import Split, hold_out_validation, leave_one_out
 from duple_lite.devices import choose_device
 from duple_lite.errors import InputError
@@ -35,7 +36,7 @@ def load(
 
     Your own data meets no filter, and an item that nobody rated can still be recommended. What was
     understood is in ``Dataset.summary``, and on standard error unless ``quiet``. ``options`` are
-    the fields of ``data.own.Reading``, such as ``user_column="reader"`` or ``like_from=3``.
+    the options for reading, such as ``user_column="reader"`` or ``like_from=3``.
     """
     reading = own.Reading.of(options)
     if isinstance(data, Dataset) or (isinstance(data, str) and _is_name(data)):

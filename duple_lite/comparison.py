@@ -8,7 +8,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from duple_lite import api
-from duple_lite.data import own
+from duple_lite.data.reading import own
 from duple_lite.errors import InputError
 from duple_lite.evaluation import Report
 from duple_lite.experiments.statistics import interval

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PINK, SKY, GREY, INK = "#CC79A7", "#56B4E9", "#8C8C8C", "#222222"
 INDIGO, WINE, OLIVE, TEAL = "#332288", "#882255", "#999933", "#44AA99"
-SAND, PURPLE = "#DDCC77", "#AA4499"
+SAND, PURPLE, FOREST = "#DDCC77", "#AA4499", "#117733"
 
 COLOURS = {
     "duple": BLUE,
@@ -27,6 +27,7 @@ COLOURS = {
     "popularity": GREY,
     "content": PURPLE,
     "ease": GREEN,
+    "ease-plain": FOREST,
     "duple-plus": INK,
     "recf": BLUE,
     "svd": SAND,

@@ -29,7 +29,7 @@ FULL_RANKING_DATA = ("amazon-men", "amazon-phones", "amazon-women", "ml-10m")
 SEEDS = (0, 1, 2)
 BASELINES = ("bpr", "amr", "dvmf", "ex-dvmf", "amcf", "narre")
 VARIANTS = ("duple-iden", "duple-diag", "duple")
-REFERENCES = ("popularity", "content", "ease")
+REFERENCES = ("popularity", "content", "ease-plain", "ease")
 
 RECIPES: dict[str, Changes] = {
     "uniform": {"negatives": "uniform"},
@@ -51,7 +51,8 @@ TRIALS: dict[str, list[Changes]] = {
         combinations(learning_rate=(5e-3,), penalty=(0.001, 0.01), divergence_weight=(1e-4, 1e-3)),
     ),
     "amcf": combinations(penalty=(0.01, 0.05), attribute_weight=(0.05, 0.5)),
-    "ease": combinations(ridge=(100, 500), attribute_weight=(0, 3)),
+    "ease-plain": combinations(ridge=(20, 100, 500, 2500)),
+    "ease": combinations(ridge=(100, 500), attribute_weight=(1, 3)),
 }
 """Each method's settings to try. The best on the first seed's validation split serves all seeds."""
 

@@ -25,6 +25,7 @@ MODELS = {
     "popularity": "popularity.Popularity",
     "content": "content.Content",
     "ease": "ease.EASE",
+    "ease-plain": "ease.PlainEASE",
     "recf": "recf.Recf",
     "svd": "recf.Svd",
     "csvd": "recf.Csvd",

@@ -76,3 +76,9 @@ class EASE(Model):
         if self.by_items:
             return self.rows.times(self.inverse, users) / -self.diagonal
         return self.rows.times(self.inverse[users].T.contiguous()).T / -self.diagonal
+
+
+class PlainEASE(EASE):
+    """EASE as Steck published it, which sees the likes and no attributes."""
+
+    defaults = EaseSettings(attribute_weight=0)

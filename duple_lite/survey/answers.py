@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from duple_lite.data.cells import MISSING, as_line
-from duple_lite.data.tables import Table, open_table
+from duple_lite.data.reading.cells import MISSING, as_line
+from duple_lite.data.reading.tables import Table, open_table
 from duple_lite.errors import InputError
 from duple_lite.survey.questions import ABOUT, CHOICES
 

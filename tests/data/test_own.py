@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import duple_lite as dl
-from duple_lite.data import attributes, own, tables
+from duple_lite.data import attributes
 from duple_lite.data.dataset import latest
+from duple_lite.data.reading import own, tables
 
 for reader in ("pyarrow", "chardet", "clevercsv", "python_calamine", "openpyxl"):
     pytest.importorskip(reader)

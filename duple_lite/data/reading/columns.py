@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from duple_lite.data.cells import is_date, is_number
-from duple_lite.data.tables import Table
+from duple_lite.data.reading.cells import is_date, is_number
+from duple_lite.data.reading.tables import Table
 from duple_lite.errors import InputError
 
 Column = str | int

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from duple_lite.data.tables import Table
+from duple_lite.data.reading.tables import Table
 from duple_lite.errors import InputError
 from duple_lite.settings import checked_number
 

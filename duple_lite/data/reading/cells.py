@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from duple_lite.data.tables import Table
+from duple_lite.data.reading.tables import Table
 
 MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 VERDICTS = {

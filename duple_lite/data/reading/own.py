@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from duple_lite.data import cells
 from duple_lite.data.attributes import own_attributes
-from duple_lite.data.columns import COUNTS, LISTS, NAMES, PROSE, Column, Layout, key
 from duple_lite.data.dataset import Dataset, describe_items, latest, sorted_ids
-from duple_lite.data.scales import lowest_like
-from duple_lite.data.tables import Table, open_table
+from duple_lite.data.reading import cells
+from duple_lite.data.reading.columns import COUNTS, LISTS, NAMES, PROSE, Column, Layout, key
+from duple_lite.data.reading.scales import lowest_like
+from duple_lite.data.reading.tables import Table, open_table
 from duple_lite.data.words import joined
 from duple_lite.errors import InputError, TooLargeError
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 from pandas.io.common import get_handle
 
-from duple_lite.data.decoding import as_utf8
-from duple_lite.data.delimited import Delimited
+from duple_lite.data.reading.decoding import as_utf8
+from duple_lite.data.reading.delimited import Delimited
 from duple_lite.errors import InputError, TooLargeError
 
 MAX_BYTES, MAX_ROWS = 2 * 10**9, 50_000_000
