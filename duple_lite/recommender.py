@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -23,6 +24,7 @@ from duple_lite.models.rating_base import RatingModel
 from duple_lite.models.scored import Scored
 from duple_lite.ranking import top_items
 from duple_lite.settings import checked_number
+from duple_lite.titles import Titles
 
 PROFILE_SIZE = 10
 NEW_USER = "new"
@@ -36,6 +38,11 @@ class Recommender:
     name: str
     network: Model
     likes: Likes
+
+    @cached_property
+    def titles(self) -> Titles:
+        """What finds the items that ``liked`` and ``exclude`` name."""
+        return Titles(self.likes.items["title"], self.likes.matrix.sum(axis=0))
 
     def recommend(
         self,
@@ -56,8 +63,10 @@ class Recommender:
         liked items, scored by their likes and with no reasons.
 
         duple-plus also serves what it has never met. In place of ``user``, ``liked`` gives a new
-        user's liked items, by id or by exact title. ``new_items`` are ranked in place of the
-        catalogue: they are texts by id, or texts alone, which are numbered from 1.
+        user's liked items. ``new_items`` are ranked in place of the catalogue: they are texts by
+        id, or texts alone, which are numbered from 1.
+
+        ``liked`` and ``exclude`` take ids, or titles as people type them, such as "the matrix".
         """
         k, size = checked_number("k", k, 1, whole=True), _checked_size(profile_size)
         names, users, histories, rated = self._people(user, liked)
@@ -68,7 +77,8 @@ class Recommender:
         if liked is not None or texts is not None:
             network = self._scoring(histories, texts)
             users = np.arange(len(users))
-        banned = ids.rows(titles.index, exclude, "item", must_exist=False)
+        finder = self.titles if texts is None else Titles(titles)
+        banned = finder.rows(ids.several(exclude), skip_unknown_ids=True)
         excluded = rated + pair_matrix(
             np.arange(len(users)).repeat(len(banned)), np.tile(banned, len(users)), rated.shape
         )
@@ -177,7 +187,9 @@ class Recommender:
         """Their ids and row numbers, and a row each of what they like and what they have rated."""
         if user is None and liked is not None:
             network = self._plus("recommend to a new user from liked items")
-            history = network.history(ids.liked_rows(self.likes, liked))
+            if not len(rows := self.titles.rows(ids.several(liked))):
+                raise InputError("Name at least one liked item.")
+            history = network.history(rows)
             return pd.Index([NEW_USER]), np.zeros(1, int), history, history
         if user is None or liked is not None:
             raise InputError("Give either a user, or the items that a new user liked.")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import duple_lite as dl
-from tests.planted import GENRES, frames, genre, liking, quick
+from tests.planted import GENRES, frames, genre, quick
 
 RATINGS, ITEMS = frames()
 LIKES = RATINGS[RATINGS["rating"] >= 4].groupby("user")["item"].agg(list)
@@ -96,19 +96,13 @@ def test_users_with_no_like_or_nothing_left_get_no_reasons():
     assert model.recommend(liked=["a", "b", "c"]).empty
 
 
-def test_a_title_that_two_items_share_is_refused():
-    items = pd.DataFrame({"item": list("abc"), "title": ["Emma", "Emma", "Heat"]})
-    with pytest.raises(dl.InputError, match=r"2 items have the title 'Emma'.*'a', 'b'"):
-        fit(liking({1: "ab", 2: "bc"}, items)).recommend(liked=["Heat", "Emma"])
-
-
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
         ({}, "either a user"),
         ({"user": "u000", "liked": "i000"}, "either a user"),
         ({"liked": []}, "at least one liked"),
-        ({"liked": ["i000", "film I077", "x"]}, "no item 'film I077', 'x'.*'i077' or 'Film i077'"),
+        ({"liked": ["i000", "Flim i077"]}, "no item 'Flim i077'. The nearest are 'Film i077'"),
         ({"user": "u000", "new_items": []}, "at least one item"),
         ({"user": "u000", "new_items": {"a": None}}, "each with a text"),
         ({"user": "u000", "new_items": ITEMS}, "one column"),
