@@ -107,7 +107,22 @@ def test_the_check_catches_a_faulty_model(data, fault, message):
 )
 def test_choosing_a_device(monkeypatch, name, present, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: present)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert choose_device(name).type == chosen
+
+
+def test_a_card_without_kernels_gives_way_to_the_cpu_and_says_why_once(monkeypatch, capsys):
+    def ones(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nCompile with more flags")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert [choose_device().type for _ in range(2)] == ["cpu", "cpu"]
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("Using the CPU.")
+    assert line.endswith("no kernel image is available.")
+    with pytest.raises(dl.InputError, match="no kernel image"):
+        choose_device("cuda")
 
 
 @pytest.mark.parametrize(("name", "message"), [("cuda", "no CUDA"), ("gpu", "auto, cpu or cuda")])
