@@ -13,6 +13,7 @@ import duple_lite as dl
 from duple_lite.data import named
 from duple_lite.data.download import data_folder
 from duple_lite.data.reading.options import READING
+from duple_lite.errors import DiskError, out_of_memory
 from duple_lite.models import MODELS, model_class
 from duple_lite.settings import NEGATIVES
 
@@ -29,18 +30,19 @@ DEVICE: dict[str, Any] = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for bad input, 1 for a run that failed."""
     options = _parser().parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a title's script
+    _prepare_output()
     try:
         status = options.run(options)
         sys.stdout.flush()
     except (dl.InputError, dl.TrainingError) as error:
         print(f"duple-lite: {error}", file=sys.stderr)
-        return 2 if isinstance(error, dl.InputError) else 1
+        return 1 if isinstance(error, dl.TrainingError | DiskError) else 2
     except KeyboardInterrupt:
         return 130
-    except MemoryError:
-        print("duple-lite: This machine ran out of memory.", file=sys.stderr)
+    except (MemoryError, RuntimeError) as error:
+        if not (message := out_of_memory(error)):
+            raise
+        print(f"duple-lite: {message}", file=sys.stderr)
         return 1
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
@@ -49,6 +51,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"duple-lite: {error}", file=sys.stderr)
         return 1
     return status or 0
+
+
+def _prepare_output() -> None:
+    """Make standard output write all that it is given, or else raise an error."""
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        return
+    if isinstance(sys.stdout.buffer, io.RawIOBase):  # unbuffered, it drops what did not fit
+        sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False)),
+            sys.stdout.encoding,
+            line_buffering=True,
+        )
+    sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a title's script
 
 
 def datasets(options: argparse.Namespace) -> None:
@@ -87,7 +102,11 @@ def recommend(options: argparse.Namespace) -> None:
     """Recommend from a saved model, with reasons."""
     model = dl.load_model(options.folder, device=options.device)
     user = model.likes.users if options.all else options.user
-    table = model.recommend(user, options.k, liked=options.liked, new_items=options.new_items)
+    asked = {name: getattr(options, name) for name in ("liked", "new_items", "exclude")}
+    table = model.recommend(user, options.k, **asked)
+    if options.liked:
+        understood = model.likes.items["title"].iloc[model.titles.rows(options.liked)]
+        print(f"Liked: {'; '.join(understood)}", file=sys.stderr)
     if options.csv:
         # A spreadsheet would run text that starts like a formula; the apostrophe keeps it text.
         text = ["user", "item", "title", "because"]
@@ -186,8 +205,9 @@ def _recommend_options(parser: argparse.ArgumentParser) -> None:
     add, who = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
     add("folder", metavar="DIR", help="a folder that `fit` wrote")
     who("--user", metavar="ID", help="the user to recommend to")
-    who("--liked", nargs="+", metavar="ID", help="what a new user likes: ids, or exact titles")
+    who("--liked", nargs="+", metavar="ITEM", help="what a new user likes: titles or ids")
     who("--all", action="store_true", help="recommend to every user")
+    add("--exclude", nargs="+", default=[], metavar="ITEM", help="titles or ids to leave out")
     add("--new-items", nargs="+", metavar="TEXT", help="rank these texts in place of the catalogue")
     add("-k", type=int, default=10, metavar="N", help="items for each user (default: 10)")
     add("--csv", action="store_true", help="print CSV, in UTF-8")
@@ -211,5 +231,5 @@ def _reproduce_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="fixes the sample of --check")
     add("--device", **DEVICE)
     mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--dry-run", action="store_true", help="count what is recorded and what is not")
+    mode("--dry-run", action="store_true", help="count current, outdated and missing records")
     mode("--check", action="store_true", help="rerun a sample, and fail where a record is off")

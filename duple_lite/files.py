@@ -1,12 +1,13 @@
 """Writing a file so that a reader finds all of it or none of it, and reading our own formats."""
 
+import errno
 import json
 import os
 import uuid
 from pathlib import Path
 from typing import Any
 
-from duple_lite.errors import InputError
+from duple_lite.errors import DiskError, InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -23,7 +24,13 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    """The error for a failed write, which tells a full disk from a badly chosen path."""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+    return (DiskError if full else InputError)(f"Cannot write {path}: {error.strerror}.")
 
 
 def read_versioned(path: Path, kind: str, version: int, remedy: str = "") -> dict[str, Any]:
@@ -34,7 +41,9 @@ def read_versioned(path: Path, kind: str, version: int, remedy: str = "") -> dic
         raise InputError(f"{path} is damaged: {error}. {remedy}".strip()) from error
     if not isinstance(content, dict) or content.get("format") != kind:
         raise InputError(f"{path} does not describe a {kind}.")
-    if content.get("version") not in range(1, version + 1):
+    if type(content.get("version")) is not int or content["version"] < 1:
+        raise InputError(f"{path} is damaged: it has no format version. {remedy}".strip())
+    if content["version"] > version:
         raise InputError(
             f"{path} is in format version {content.get('version')}, and this duple-lite reads "
             f"up to version {version}. Upgrade duple-lite."

@@ -1,16 +1,20 @@
 import csv
+import errno
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
 import duple_lite as dl
 from duple_lite import cli
 from duple_lite.data import named
+from duple_lite.models.bpr import BPR
 from tests.planted import GENRES, ITEMS, MOODS, USERS, frames, liking, settings_for
 
 
@@ -183,3 +187,49 @@ def test_help_and_datasets_import_nothing_heavy(argument, shown):
 def test_a_refused_setting_names_the_default_model(tmp_path, capsys):
     assert cli.main(["fit", "ml-small-2016", "--epochs", "2", "--out", str(tmp_path)]) == 2
     assert "duple-plus: This model has no setting 'epochs'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB"), "The GPU ran out"),
+        (RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED"), "The GPU ran out"),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory"), "This machine ran out"),
+    ],
+)
+@pytest.mark.parametrize("line", ["evaluate planted --model bpr", "recommend model --all"])
+def test_running_out_of_memory_exits_with_1(run, fitted, monkeypatch, line, error, message):
+    def fail(*_):
+        raise error
+
+    fitted("bpr").save("model")
+    monkeypatch.setattr(BPR, "__init__", fail)
+    status, out, err = run(line)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("flags", [["-u"], []], ids=["unbuffered", "buffered"])
+def test_output_that_is_cut_short_exits_with_1(fitted, tmp_path, flags):
+    resource = pytest.importorskip("resource")
+    fitted("popularity").save(tmp_path / "model")
+    command = [sys.executable, *flags, "-m", "duple_lite", "recommend", tmp_path / "model"]
+    with (tmp_path / "out.csv").open("w") as out:
+        done = subprocess.run(
+            [*command, "--all", "--csv"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            cwd=Path(dl.__file__).parents[1],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        )
+    assert (done.returncode, done.stderr) == (1, b"duple-lite: [Errno 27] File too large\n")
+
+
+def test_a_model_that_fills_the_disk_exits_with_1(run, monkeypatch):
+    def fsync(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    status, _, err = run("fit planted --model popularity --out model")
+    assert status == 1
+    assert "No space left" in err

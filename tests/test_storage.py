@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pytest
 import safetensors.torch
 
 import duple_lite as dl
+from duple_lite import storage
 from duple_lite.models import MODELS
 from tests.planted import RATERS, liking, same_weights
 
@@ -22,7 +25,7 @@ def saved(fitted, tmp_path):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
 def edit_manifest(folder, **changes):
@@ -61,8 +64,8 @@ def test_a_loaded_model_predicts_the_same_ratings_without_gensim(
 
 
 def test_a_model_is_json_and_safetensors_alone(saved):
-    assert set(saved.iterdir()) == {saved / "model.json", weights(saved)}
-    assert json.loads((saved / "model.json").read_text())["version"] == 2
+    assert set(contents(saved)) == {"model.json", weights(saved).name}
+    assert json.loads((saved / "model.json").read_text())["version"] == 3
     assert "network.to_attributes" in safetensors.torch.load_file(weights(saved))
 
 
@@ -106,6 +109,35 @@ def test_a_failed_save_leaves_the_old_model_whole(
     assert set(contents(saved)) == {"model.json", weights(saved).name}
 
 
+def test_a_save_that_starts_during_another_leaves_one_whole_model(fitted, saved, monkeypatch):
+    models, write, second = [fitted("bpr"), fitted("ease")], storage.write_atomically, []
+
+    def write_and_let_another_in(path, content):
+        write(path, content)
+        if not second:
+            second.append(pool.submit(models[1].save, saved))
+            wait(second, timeout=0.3)
+
+    monkeypatch.setattr(storage, "write_atomically", write_and_let_another_in)
+    with ThreadPoolExecutor(1) as pool:
+        models[0].save(saved)
+    second[0].result()
+    assert same_weights(dl.load_model(saved).network, models[1].network)
+    assert set(contents(saved)) == {"model.json", weights(saved).name}
+
+
+def test_a_load_that_a_save_overtakes_gives_the_new_model(fitted, saved, monkeypatch):
+    read, others = storage._model, [fitted("bpr")]
+
+    def overtaken(*arguments):
+        if others:
+            others.pop().save(saved)
+        return read(*arguments)
+
+    monkeypatch.setattr(storage, "_model", overtaken)
+    assert dl.load_model(saved).name == "bpr"
+
+
 def test_a_first_save_that_was_killed_can_be_repeated(fitted, tmp_path, monkeypatch):
     rename = Path.replace
 
@@ -118,7 +150,7 @@ def test_a_first_save_that_was_killed_can_be_repeated(fitted, tmp_path, monkeypa
         patch.setattr(Path, "replace", killed)
         patch.setattr(Path, "unlink", lambda *_, **__: None)  # a killed process tidies nothing
         fitted("bpr").save(tmp_path)
-    assert {path.suffix for path in tmp_path.iterdir()} == {".safetensors", ".partial"}
+    assert {Path(name).suffix for name in contents(tmp_path)} == {".safetensors", ".partial"}
     with pytest.raises(dl.InputError, match="not a saved model"):
         dl.load_model(tmp_path)
     fitted("duple").save(tmp_path)
@@ -157,6 +189,8 @@ DAMAGE = {
     "a newer format": (lambda folder: edit_manifest(folder, version=99), "version 99.*Upgrade"),
     "too few users": (lambda folder: edit_manifest(folder, users=["a"]), "damaged"),
     "other settings": (lambda folder: edit_manifest(folder, settings={"dim": 3}), "damaged"),
+    "another model": (lambda folder: edit_manifest(folder, model="duple-diag"), "been edited"),
+    "no version": (lambda folder: edit_manifest(folder, version="2"), "no format version"),
     "an unknown model": (lambda folder: edit_manifest(folder, model="x"), "no model named 'x'"),
 }
 
@@ -166,6 +200,23 @@ def test_a_damaged_model_is_refused(saved, damage, message):
     damage(saved)
     with pytest.raises(dl.InputError, match=message):
         dl.load_model(saved)
+
+
+def test_a_manifest_may_be_laid_out_anew(saved):
+    path = saved / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=2, sort_keys=True))
+    assert dl.load_model(saved).name == "duple"
+
+
+@pytest.mark.parametrize("key", ["users", "items", "titles", "attributes"])
+@pytest.mark.parametrize(
+    "edit", [lambda old: old[:1], lambda old: [None, *old[1:]], lambda old: "text"]
+)
+def test_an_edited_manifest_of_an_older_format_is_refused(tmp_path, key, edit):
+    folder = shutil.copytree(FIXTURES / "format-1", tmp_path / "model")
+    edit_manifest(folder, **{key: edit(json.loads((folder / "model.json").read_text())[key])})
+    with pytest.raises(dl.InputError, match="damaged"):
+        dl.load_model(folder)
 
 
 @pytest.mark.parametrize("name", ["format-1-plus", "format-2-plus"])
