@@ -2,13 +2,14 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from duple_lite.experiments.records import Record, Run
-from duple_lite.experiments.results import Results
+from duple_lite.experiments.results import MISSING, OTHER_DATA, OUTDATED, Results
 from duple_lite.experiments.running import outcomes, with_trials
 from duple_lite.settings import Training
 
@@ -23,10 +24,25 @@ best epoch, so a metric is then allowed 1/√users: two standard errors of a hit
 
 
 def check(runs: list[Run], results: Results, seed: int = 0, **workers: Any) -> Iterator[str]:
-    """Faults: runs without a current record, and sampled records that a rerun contradicts."""
+    """Faults: runs without a current record, and sampled records that a rerun contradicts.
+
+    Records of another copy of a data set are no fault. They are named, and cannot be checked.
+    """
     recorded = {run: record for run in with_trials(runs) if (record := results.record(run))}
-    if missing := [run for run in with_trials(runs) if run not in recorded]:
-        yield f"{len(missing):,} runs have no current record. The first is the {missing[0]}."
+    states = {run: results.state(run) for run in with_trials(runs)}
+    for data, count in Counter(r.data for r in states if states[r] == OTHER_DATA).items():
+        print(
+            f"{'skipped':9}{count:,} records of {data}, which were made from other data: the files "
+            "on this machine differ. Run without --check to record your own beside them."
+        )
+    for state in (OUTDATED, MISSING):
+        if some := [run for run in states if states[run] == state]:
+            yield (
+                f"{len(some):,} runs have no current record in {results.folder.resolve()}: "
+                f"it is {state}. The first is the {some[0]}."
+            )
+    if set(states.values()) == {OTHER_DATA}:
+        yield "Nothing could be checked, as every record was made from other data."
     tasks = []
     for run in sample(list(recorded), seed):
         settings, steps = results.settings(run), _steps(recorded[run])

@@ -11,7 +11,7 @@ from duple_lite.errors import InputError
 from duple_lite.experiments import checking, grids, running
 from duple_lite.experiments.performing import dataset
 from duple_lite.experiments.records import Run
-from duple_lite.experiments.results import Results
+from duple_lite.experiments.results import STATES, Results
 from duple_lite.settings import checked_number
 
 SHIPPED = Path("data/results")
@@ -45,9 +45,7 @@ def reproduce(
     checked_number("jobs", workers.get("jobs", 1), 1, whole=True)
     if out is None and not SHIPPED.is_dir():
         raise InputError(f"There is no {SHIPPED} here. Name a folder for the records with --out.")
-    results = Results(out or SHIPPED, check_data=not dry_run)
-    if results.folder.is_file():
-        raise InputError(f"{results.folder} is a file. Name a folder for the records.")
+    results = Results(out or SHIPPED, check_data=not dry_run, may_be_empty=True)
     if dry_run:
         _print_state(runs, results)
         return 0
@@ -74,8 +72,8 @@ def _print_counts(runs: list[Run]) -> None:
 
 def _print_state(runs: list[Run], results: Results) -> None:
     runs = running.with_trials(runs)
-    recorded = Counter((run.data, run.study) for run in runs if results.record(run))
-    print(f"{'data':21}{'study':12}{'recorded':>9}{'to run':>9}")
-    for (data, study), count in sorted(Counter((run.data, run.study) for run in runs).items()):
-        print(f"{data:21}{study:12}{recorded[data, study]:9}{count - recorded[data, study]:9}")
-    print(f"Records are in {results.folder}")
+    counts = Counter((run.data, run.study, results.state(run)) for run in runs)
+    print(f"{'data':21}{'study':12}", *(f"{state:>10}" for state in STATES))
+    for data, study in sorted({(run.data, run.study) for run in runs}):
+        print(f"{data:21}{study:12}", *(f"{counts[data, study, state]:10}" for state in STATES))
+    print(f"Records are in {results.folder.resolve()}")

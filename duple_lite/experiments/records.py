@@ -5,18 +5,26 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duple_lite.errors import InputError
+from duple_lite.evaluation import PROTOCOLS
 from duple_lite.files import read_versioned, write_atomically
+from duple_lite.metrics import METRICS
 
 FORMAT, VERSION = "duple-lite record", 1
 Record = dict[str, Any]
+STEM = re.compile(r"(-[0-9a-f]{10})-[0-9a-f]{10}$")
+"""The end of the name of a run's later record: the run's digest, and then its own."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +40,14 @@ class Run:
     """The settings in which it differs from its recipe."""
     density: float | None = None
 
+    @property
+    def stem(self) -> str:
+        """What the names of its records start with."""
+        return f"{self.study}-{self.model}-{_digest(asdict(self))}"
+
     def path(self, folder: Path) -> Path:
-        """Where its record is."""
-        digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
-        return folder / self.data / f"{self.study}-{self.model}-{digest[:10]}.json"
+        """Where its first record goes."""
+        return folder / self.data / f"{self.stem}.json"
 
     def __str__(self) -> str:
         details = {"seed": self.seed, "density": self.density, **self.changes}
@@ -44,15 +56,57 @@ class Run:
 
 
 def write(folder: Path, run: Run, record: Record) -> None:
-    """Store a record whole, with a line for each of its parts."""
+    """Store a record whole, with a line for each of its parts. It never replaces another.
+
+    Where the run has a record already, this one takes a longer name, from its own content.
+    """
     whole = {"format": FORMAT, "version": VERSION, **asdict(run), **record}
     lines = [f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in whole.items()]
-    write_atomically(run.path(folder), ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    if (path := run.path(folder)).exists():
+        path = path.with_stem(f"{run.stem}-{_digest(whole)}")
+    write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
 def read(path: Path) -> Record:
-    """The record in a file."""
-    return read_versioned(path, FORMAT, VERSION, "Delete it to run it again.")
+    """The record in a file, or an error that says which part of it is missing."""
+    remedy = "Delete it to run it again."
+    record = read_versioned(path, FORMAT, VERSION, remedy)
+    if fault := next(_faults(record, _shape(record)), None):
+        raise InputError(f"{path} is damaged: {fault}. {remedy}")
+    return record
+
+
+def _shape(record: Record) -> dict[str, Any]:
+    """The parts that such a record must have, each with its type or its own parts."""
+    is_rating = record.get("density") is not None
+    figures = dict.fromkeys(["mae", "rmse"] if is_rating else METRICS, Real)
+    shape: dict[str, Any] = {
+        **dict.fromkeys(["study", "data", "model", "recipe", "fingerprint"], str),
+        **dict.fromkeys(["seed", "revision", "epochs", "train_seconds"], Real),
+        **dict.fromkeys(["changes", "settings", "counts", "kept"], dict),
+        "validation": figures,
+        "curve": {"loss": list},
+    }
+    if record.get("study") != "trial":
+        by_protocol = {name: dict.fromkeys(metrics, Real) for name, metrics in PROTOCOLS.items()}
+        shape["metrics"] = figures if is_rating else by_protocol
+    if record.get("study") == "table":
+        shape["per_user"] = dict.fromkeys(PROTOCOLS, str)
+    return shape
+
+
+def _faults(found: Record, shape: dict[str, Any], within: str = "") -> Iterator[str]:
+    for key, wanted in shape.items():
+        if key not in found:
+            yield f"it has no {within}{key}"
+        elif not isinstance(found[key], dict if isinstance(wanted, dict) else wanted):
+            yield f"its {within}{key} cannot be {str(found[key])[:40]!r}"
+        elif isinstance(wanted, dict):
+            yield from _faults(found[key], wanted, f"{within}{key}.")
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:10]
 
 
 def rounded(values: Any, digits: int = 5) -> Any:

@@ -1,14 +1,15 @@
 """Running whatever a grid still lacks, in parallel, with each record stored as it comes."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
-from duple_lite.errors import InputError, TrainingError
-from duple_lite.experiments import grids, records
+from duple_lite.errors import InputError, TrainingError, out_of_memory
+from duple_lite.experiments import grids
 from duple_lite.experiments.performing import perform
 from duple_lite.experiments.records import Record, Run
 from duple_lite.experiments.results import Results
@@ -37,7 +38,7 @@ def complete(runs: list[Run], results: Results, **workers: Any) -> list[str]:
                 if isinstance(outcome, str):
                     failures.append(f"The {run} failed. {outcome}")
                 else:
-                    records.write(results.folder, run, outcome)
+                    results.add(run, outcome)
                 bar.update()
     return failures + [f"The {run} waits for a trial that failed." for run in waiting]
 
@@ -51,8 +52,21 @@ def outcomes(
             stack.enter_context(_client(scheduler))
             stack.enter_context(parallel_config("dask"))
             jobs = -1
-        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-        yield from pool(delayed(_attempt)(*task, device) for task in tasks)
+        left, alone = dict(tasks), False
+        while left:
+            # A process that dies takes the whole pool with it. Runs start in order, so trying the
+            # first one alone soon finds which is at fault.
+            some = list(left.items())[: 1 if alone else None]
+            pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+            try:
+                for run, outcome in pool(delayed(_attempt)(*task, device) for task in some):
+                    del left[run]
+                    yield run, outcome
+            except BrokenExecutor:
+                if alone:
+                    del left[run := some[0][0]]
+                    yield run, "Its process was killed, most likely for want of memory."
+            alone = not alone
 
 
 def _attempt(run: Run, settings: Settings, device: str) -> tuple[Run, Record | str]:
@@ -60,6 +74,8 @@ def _attempt(run: Run, settings: Settings, device: str) -> tuple[Run, Record | s
         return run, perform(run, settings, device)
     except (InputError, TrainingError) as error:
         return run, str(error)
+    except Exception as error:  # whatever stops one run, the others go on
+        return run, out_of_memory(error) or f"{type(error).__name__}: {error}"
 
 
 def _client(address: str) -> Any:

@@ -41,6 +41,22 @@ def test_a_bad_record_is_refused(tmp_path, text, message):
         records.read(tmp_path / "r.json")
 
 
+@pytest.mark.parametrize(
+    "place", ["metrics", "metrics.full.ndcg@10", "validation.auc", "per_user", "curve.loss", "kept"]
+)
+@pytest.mark.parametrize("value", ["removed", None])
+def test_a_record_that_lacks_a_part_names_it(tmp_path, place, value):
+    record = part = json.loads(FIXTURE.read_text())
+    *outer, key = place.split(".")
+    for name in outer:
+        part = part[name]
+    del part[key]
+    part |= {key: None} if value is None else {}
+    (tmp_path / "r.json").write_text(json.dumps(record))
+    with pytest.raises(dl.InputError, match=f"r.json is damaged: .* {place}"):
+        records.read(tmp_path / "r.json")
+
+
 def test_every_shipped_record_is_declared_and_current():
     results = Results(ROOT / "data/results")
     runs = with_trials([run for target in grids.TARGETS for run in grids.declared(target)])

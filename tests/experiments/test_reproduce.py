@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
 import duple_lite as dl
 from duple_lite.cli import main
@@ -92,7 +94,7 @@ def test_the_full_targets_run_and_print_their_counts_beside_table_2(reproduce, o
     printed = capsys.readouterr().out
     for name in grids.FULL_RANKING_DATA:
         assert f"{name}: 64 users (Table 2: {TABLE_2[name][0]:,})" in printed
-    assert len(Results(out).of("duple-full")) == 4 * 3 * 3
+    assert len(Results(out).of("duple-full")) == 4 * 4 * 3
     assert reproduce("recf-full", "--model", "recf-plus") == 0
     assert len(Results(out).of("recf-full")) == 4 * 2 * 5
 
@@ -134,21 +136,69 @@ def test_a_current_record_is_not_run_again(reproduce, out, performed):
     assert contents(out) == before
 
 
+def states(reproduce, capsys):
+    """How many table runs are current, outdated, of other data and missing, by --dry-run."""
+    capsys.readouterr()
+    reproduce(*EASE_ON_MEN, "--dry-run")
+    return [int(count) for count in capsys.readouterr().out.splitlines()[1].split()[2:]]
+
+
 @pytest.mark.parametrize("change", ["settings", "revision", "data"])
-def test_a_stale_record_is_never_reused(reproduce, folder, performed, monkeypatch, change):
+def test_a_stale_record_is_never_reused_and_never_lost(
+    reproduce, folder, out, performed, monkeypatch, capsys, change
+):
     reproduce(*EASE_ON_MEN)
-    if change == "settings":
-        trials = [{"ridge": ridge} for ridge in range(1, RUNS - 2)]
-        monkeypatch.setitem(grids.TRIALS, "ease", trials)
-    elif change == "revision":
-        monkeypatch.setattr(EASE, "revision", EASE.revision + 1)
-    else:
-        ratings, items = frames()
-        publish(folder, ratings[1:], items)
-    assert reproduce(*EASE_ON_MEN, "--check") == 1
-    performed.clear()
+    before, old = {p: p.read_bytes() for p in out.glob("*/*")}, Results(out).of("duple-full")
+    with monkeypatch.context() as patch:
+        if change == "settings":
+            patch.setitem(grids.TRIALS, "ease", [{"ridge": ridge} for ridge in range(1, RUNS - 2)])
+        elif change == "revision":
+            patch.setattr(EASE, "revision", EASE.revision + 1)
+        else:
+            ratings, items = frames()
+            publish(folder, ratings[1:], items)
+        if change != "data":
+            assert states(reproduce, capsys) == [0, 3, 0, 0]
+        assert reproduce(*EASE_ON_MEN, "--check") == 1
+        performed.clear()
+        for _ in range(2):
+            reproduce(*EASE_ON_MEN)
+        assert len(performed) == RUNS
+        new = Results(out).of("duple-full")
+        assert len(new) == 3
+        assert not any(record in old for record in new)
+    assert all(path.read_bytes() == content for path, content in before.items())
+    publish(folder, *frames())
+    assert Results(out).of("duple-full") == old
+
+
+def test_check_names_other_data_and_checks_the_rest(reproduce, folder, capsys):
+    words = ["duple-full", "--model", "popularity"]
+    reproduce(*words)
+    path = folder / "amazon-2014/ratings_Cell_Phones_and_Accessories.csv"
+    path.write_text(path.read_text().partition("\n")[2])
+    forget_data()
+    capsys.readouterr()
+    assert reproduce(*words, "--check") == 0
+    printed = capsys.readouterr().out
+    assert "3 records of amazon-phones, which were made from other data" in printed
+    assert printed.count("agrees") == 3
+
+
+@pytest.mark.parametrize(("name", "message"), [("absent", "does not exist"), (".", "holds no")])
+def test_a_wrong_folder_of_results_says_where_it_looked(tmp_path, monkeypatch, name, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(dl.InputError, match=f"{tmp_path.name}.* {message}"):
+        Results(name)
+
+
+def test_a_record_without_its_metrics_is_bad_input(reproduce, out, capsys):
     reproduce(*EASE_ON_MEN)
-    assert len(performed) == RUNS
+    path = next(out.glob("*/table-*"))
+    path.write_text(json.dumps({k: v for k, v in records.read(path).items() if k != "metrics"}))
+    for mode in ([], ["--check"], ["--dry-run"]):
+        assert reproduce(*EASE_ON_MEN, *mode) == 2
+        assert f"{path} is damaged: it has no metrics." in capsys.readouterr().err
 
 
 def test_a_killed_run_resumes_with_nothing_lost_or_repeated(reproduce, out, performed):
@@ -175,7 +225,7 @@ def test_processes_give_the_records_of_a_serial_run(reproduce, out, tmp_path):
 def test_a_cluster_gives_the_same_records_though_a_worker_is_killed(reproduce, out, tmp_path):
     distributed = pytest.importorskip("distributed")
     reproduce(*EASE_ON_MEN)
-    serial, results = contents(out), Results(tmp_path / "cluster")
+    serial, results = contents(out), Results(tmp_path / "cluster", may_be_empty=True)
     tasks = [
         (run, results.settings(run))
         for run in grids.trials_for(grids.declared(*EASE_ON_MEN[::2])[0])
@@ -213,7 +263,8 @@ def test_check_fails_without_records_and_writes_none(reproduce, out, capsys):
 def test_a_dry_run_needs_no_data(reproduce, out, capsys):
     assert reproduce("duple", "--data", "ml-small", "--model", "ease", "--dry-run") == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert rows[1:3] == [["ml-small", "table", "0", "3"], ["ml-small", "trial", "0", str(RUNS - 3)]]
+    assert rows[0][2:] == ["current", "outdated", "other", "data", "missing"]
+    assert [row[1:] for row in rows[1:3]] == [["table", *"0003"], ["trial", *f"000{RUNS - 3}"]]
     assert not out.exists()
 
 
@@ -222,6 +273,37 @@ def test_a_failed_run_does_not_stop_the_others(reproduce, out, monkeypatch, caps
     assert reproduce("duple-full", "--data", "amazon-men", "--recipe", "reference") == 1
     assert "waits for a trial that failed" in capsys.readouterr().err
     assert {record["model"] for record in contents(out).values()} == {"popularity", "content"}
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory."), "The GPU ran out of memory"),
+        (MemoryError(), "This machine ran out of memory"),
+        (ZeroDivisionError("a slip"), "ZeroDivisionError: a slip"),
+    ],
+)
+def test_any_error_fails_only_its_own_run(reproduce, out, monkeypatch, capsys, error, message):
+    def perform(run, *rest):
+        if run.seed == 1:
+            raise error
+        return performing.perform(run, *rest)
+
+    monkeypatch.setattr(running, "perform", perform)
+    assert reproduce(*EASE_ON_MEN) == 1
+    assert message in capsys.readouterr().err
+    assert [record["seed"] for record in Results(out).of("duple-full")] == [0, 2]
+
+
+def test_a_process_that_dies_fails_only_its_own_run(monkeypatch):
+    def attempt(run, *_):
+        return os._exit(9) if run.seed == 1 else (run, {"seed": run.seed})
+
+    monkeypatch.setattr(running, "_attempt", attempt)
+    tasks = [(Run("table", "data", "model", "recipe", seed), None) for seed in range(4)]
+    found = {run.seed: outcome for run, outcome in running.outcomes(tasks, jobs=2)}
+    assert "killed" in found.pop(1)
+    assert found == {seed: {"seed": seed} for seed in (0, 2, 3)}
 
 
 @pytest.mark.parametrize(
