@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from duple_lite.errors import InputError
 
 TIMEOUT = (3, 60)  # seconds to connect, and between two pieces of a file
+WAITS = (2, 5, 15)  # seconds before each further try
+BUSY = (408, 429, 500, 502, 503, 504)  # the HTTP statuses that waiting can cure
 
 
 def data_folder() -> Path:
@@ -57,10 +60,41 @@ def fetch(files: Sequence[File]) -> None:
 
 
 def _download(file: File) -> None:
+    print(f"Downloading {file.url}", file=sys.stderr)
+    for wait in WAITS:
+        try:
+            return _try_download(file)
+        except OSError as error:
+            if not _is_temporary(error):
+                raise
+            print(f"\nThat failed: {error}\nTrying again in {wait} seconds.", file=sys.stderr)
+            time.sleep(wait)
+    return _try_download(file)
+
+
+def _try_download(file: File) -> None:
+    """pooch downloads to a temporary file, checks it, and only then gives it its name."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")  # its advice on checksums is meant for programmers
-    print(f"Downloading {file.url}", file=sys.stderr)
-    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=TIMEOUT)
+    http = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=TIMEOUT)
+
+    def downloader(url: str, temporary: str, _: object) -> None:
+        # Only its owner may read pooch's file. One that we create has the user's usual permissions.
+        Path(temporary).unlink()
+        with Path(temporary).open("xb") as output:
+            http(url, output, None)
+
     target = file.download
     pooch.retrieve(file.url, file.sha256, target.name, target.parent, downloader=downloader)
+
+
+def _is_temporary(error: OSError) -> bool:
+    """Whether the server was busy, slow or cut off. Having no network at all fails at once."""
+    import requests
+    from urllib3.exceptions import ProtocolError, ReadTimeoutError
+
+    if isinstance(error, requests.HTTPError):
+        return error.response is not None and error.response.status_code in BUSY
+    interrupted = any(isinstance(cause, ProtocolError | ReadTimeoutError) for cause in error.args)
+    return interrupted or isinstance(error, requests.Timeout)

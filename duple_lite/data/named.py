@@ -24,6 +24,10 @@ SHA256 = {
     "ml-latest-small.zip": "696d65a3dfceac7c45750ad32df2c259311949efec81f0f144fdfb91ebc9e436",
     "ml-1m.zip": "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
     "ml-10m.zip": "813c411ccb6122564edfe752e7f80c4dcc5aa25fa94c93622f6877a7ba252862",
+    "book_shrink.csv": "898fbfbd1ed603d74f681809d8cd601893f736c5838014eed6e2d8a535979455",
+    "selected_book_top_1200_data_tag.csv": (
+        "44f7ee2078009f12cbf95b02527db6d2f72bda1be21284c00c4575d72232d965"
+    ),
 }
 CLOTHING, PHONES = "Clothing_Shoes_and_Jewelry", "Cell_Phones_and_Accessories"
 
@@ -96,7 +100,7 @@ DATASETS: dict[str, Source] = {
         "Douban Book: 1,200 books with their readers' tags",
         "douban:read",
         tuple(
-            File(f"douban-book/{name}", DOUBAN + name)
+            File(f"douban-book/{name}", DOUBAN + name, SHA256[name])
             for name in ["book_shrink.csv", "selected_book_top_1200_data_tag.csv"]
         ),
         stand_in=True,

@@ -1,16 +1,18 @@
 import hashlib
 import io
+import os
 import socket
+import stat
 import sys
 import threading
 import time
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from zipfile import ZipFile
 
 import pytest
 
-from duple_lite.data import named
+from duple_lite.data import download, named
 from duple_lite.data.download import File, data_folder, fetch
 from duple_lite.errors import InputError
 
@@ -21,20 +23,28 @@ class Publisher(BaseHTTPRequestHandler):
         if self.path not in self.server.files:
             self.send_error(404)
             return
-        body = self.server.files[self.path]
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body) + self.server.withheld))
-        self.end_headers()
-        self.wfile.write(body)
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if isinstance(fault, int):
+            self.send_error(fault)
+        elif fault not in ("silent", "hangs up"):
+            body = self.server.files[self.path]
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:2] if fault else body)
+        if fault in ("silent", "stalls"):
+            self.rfile.read()  # until the client gives up
 
     def log_message(self, *args):
         pass
 
 
 @pytest.fixture
-def server(folder):
-    with HTTPServer(("127.0.0.1", 0), Publisher) as server:
-        server.files, server.asked, server.withheld = {}, [], 0
+def server(folder, monkeypatch):
+    """It meets each request with the next of its ``faults``, and then behaves."""
+    monkeypatch.setattr(download, "WAITS", (0,) * len(download.WAITS))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Publisher) as server:
+        server.files, server.asked, server.faults = {}, [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -78,14 +88,52 @@ def test_only_the_missing_file_is_downloaded(server, put):
 
 
 @pytest.mark.parametrize(
-    ("name", "sha256", "withheld", "reason"),
-    [("a.csv", "0" * 64, 0, "SHA256"), ("a.csv", None, 9, "broken"), ("b.csv", None, 0, "404")],
-    ids=["wrong checksum", "cut short", "not found"],
+    ("sha256", "fault", "reason", "tries"),
+    [
+        ("0" * 64, None, "SHA256", 1),
+        (None, 404, "404", 1),
+        (None, 403, "403", 1),
+        (None, 503, "503", 4),
+        (None, "cut short", "broken", 4),
+    ],
+    ids=["wrong checksum", "not found", "forbidden", "always busy", "always cut short"],
 )
-def test_a_failed_download_leaves_nothing(server, folder, name, sha256, withheld, reason):
-    server.files["/a.csv"], server.withheld = b"1,2\n", withheld
+def test_a_failed_download_leaves_nothing(server, folder, sha256, fault, reason, tries):
+    server.files["/a.csv"], server.faults = b"1,2\n", [fault] * 9
     with pytest.raises(InputError, match=reason):
-        fetch([File(f"set/{name}", f"{server.url}/{name}", sha256)])
+        fetch([File("set/a.csv", f"{server.url}/a.csv", sha256)])
+    assert len(server.asked) == tries
+    assert contents(folder) == []
+
+
+@pytest.mark.parametrize("fault", [429, 502, 503, "silent", "stalls", "hangs up", "cut short"])
+def test_a_temporary_fault_is_tried_again(server, folder, monkeypatch, capsys, fault):
+    monkeypatch.setattr(download, "TIMEOUT", (3, 0.3))
+    server.files["/a.csv"], server.faults = b"1,2\n", [fault]
+    fetch([File("set/a.csv", f"{server.url}/a.csv")])
+    assert contents(folder) == ["set/a.csv"]
+    assert (folder / "set" / "a.csv").read_bytes() == b"1,2\n"
+    assert "Trying again" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no umask")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+def test_a_download_has_the_users_usual_permissions(server, folder, umask, mode):
+    server.files["/a.csv"] = b"1,2\n"
+    before = os.umask(umask)
+    try:
+        fetch([File("set/a.csv", f"{server.url}/a.csv")])
+    finally:
+        os.umask(before)
+    assert stat.S_IMODE((folder / "set" / "a.csv").stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("name", ["ml-small", "ml-1m", "ml-10m", "douban-book"])
+def test_a_pinned_file_refuses_other_contents(server, folder, name):
+    for file in named.DATASETS[name].files:
+        server.files[f"/{file.download.name}"] = b"another edition\n"
+        with pytest.raises(InputError, match="SHA256"):
+            fetch([replace(file, url=f"{server.url}/{file.download.name}")])
     assert contents(folder) == []
 
 
