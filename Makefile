@@ -2,15 +2,22 @@
 # make book PAGES="03_bpr notation"     builds only those pages
 # make course SEED=7 COURSE=~/class     varies the assignments, and writes them to that folder
 # make address URL=https://github.com/OWNER/NAME   turns on the Colab and Binder buttons
+# make book PYTHON=/opt/python3.12/bin/python      makes .venv with that interpreter
+# make lower-bounds VERSIONS="torch==2.13.0"       tests these versions in place of their bounds
 
-PYTHON ?= python3
+OLDEST_PYTHON := 3.11
+PYTHONS := 3.13 3.12 $(OLDEST_PYTHON)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+LOWER := _build/lower-bounds
 BUILD_BOOK = $(BIN)/python -m tools.build_book $(PAGES) \
 	$(if $(DEVICE),--device $(DEVICE)) $(if $(DATASET),--dataset $(DATASET)) \
 	$(if $(FALLBACK_ADDRESS),--fallback-address "$(FALLBACK_ADDRESS)")
+# Prints PYTHON, or else a command on the PATH, if it runs one of the versions given.
+find_python = sh tools/find_python.sh "$(1)" \
+	$(if $(PYTHON),"$(PYTHON)",python3 $(addprefix python,$(1)) python)
 
-.PHONY: book pdf address course test browser-test lab benchmark clean
+.PHONY: book pdf address course test browser-test lower-bounds lab benchmark clean
 
 book: $(INSTALLED)
 	$(strip $(BUILD_BOOK))
@@ -35,6 +42,17 @@ test: $(INSTALLED)
 browser-test: book
 	$(BIN)/pytest -m browser
 
+# Old packages have no wheels for a new Python. The environment and the runs start afresh, because
+# a chapter's saved outputs do not record the versions that made them.
+lower-bounds:
+	@python=$$($(call find_python,$(OLDEST_PYTHON))) && \
+		rm -rf $(LOWER) && $$python -m venv $(LOWER)/venv
+	$(LOWER)/venv/bin/python -m tools.lower_bounds $(VERSIONS:%="%") > $(LOWER)/requirements.txt
+	$(LOWER)/venv/bin/python -m pip install --requirement $(LOWER)/requirements.txt
+	$(LOWER)/venv/bin/python -m pip install --no-deps --editable .
+	$(LOWER)/venv/bin/python -m pytest
+	$(strip $(LOWER)/venv/bin/python -m tools.build_book $(PAGES) --build-dir $(LOWER))
+
 lab: $(INSTALLED)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
@@ -45,7 +63,15 @@ clean:
 	rm -rf _build build dist .mypy_cache .pytest_cache .ruff_cache
 
 $(INSTALLED): requirements.txt pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@if test -x $(BIN)/pip; then \
+		sh tools/find_python.sh "$(PYTHONS)" $(BIN)/python > /dev/null || \
+		{ echo "Delete .venv, and run make again." >&2; exit 1; }; \
+	elif python=$$($(call find_python,$(PYTHONS))); then \
+		echo "$$python -m venv .venv" && $$python -m venv .venv; \
+	else \
+		echo "Install one of them, or name its interpreter with make PYTHON=PATH." \
+			"Later versions lack a wheel for gensim." >&2; exit 1; \
+	fi
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
 	touch $@

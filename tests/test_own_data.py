@@ -186,7 +186,7 @@ def test_awkward_titles_stay_text_in_tables_and_figures():
         plots.use_style()
         html = dl.fit("popularity", data).recommend("grump")._repr_html_()
     assert r"&lt;b&gt;$\oops{$ &amp; 5&lt;/b&gt;" in html
-    assert "mathjax_ignore" in html
+    assert "tex2jax_ignore" in html  # the class that every supported pandas writes
     figure = plt.Figure()
     label = figure.text(0, 0, title)
     with pytest.raises(ValueError, match="oops"):

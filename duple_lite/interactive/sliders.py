@@ -56,6 +56,7 @@ class Slider(ipywidgets.VBox):
         return f'<div class="jp-RenderedHTMLCommon tex2jax_ignore mathjax_ignore">{html}</div>'
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """ipywidgets 8 calls this. Version 7, which Colab has, shows the live slider alone."""
         note = f"In JupyterLab, a slider here adds a row for each {self.name} that you choose."
         still = f"{self._table_html()}<p><em>{escape(note)}</em></p>"
         return super()._repr_mimebundle_(**options) | {"text/html": still, "text/plain": note}

@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import pytest
 
 from duple_lite import InputError
@@ -20,6 +22,9 @@ def test_each_value_is_measured_once_and_joins_the_table():
     assert slider.view.value.count("&lt;b&gt;") == 2
 
 
+@pytest.mark.skipif(
+    version("ipywidgets").startswith("7."), reason="ipywidgets 7 shows only the live slider"
+)
 def test_a_page_without_a_kernel_gets_the_table():
     bundle = Slider("x", [1, 2], lambda x: {"third": x / 3}, first=[1, 2])._repr_mimebundle_()
     assert "<td>0.667</td>" in bundle["text/html"]

@@ -163,7 +163,7 @@ def test_the_parts_add_up_to_the_score(likes, off):
     explanations += explain(network, liked, network.targets(texts))
     assert_close([why.score for why in explanations], np.array(scores))
     for place, why in enumerate(explanations):
-        of_text = why.liked[["specific", "covariance"]].sum(axis=None)
+        of_text = why.liked[["specific", "covariance"]].to_numpy().sum()
         expected = of_text if place < len(items) else why.score
         assert why.attributes.sum() == pytest.approx(expected, abs=1e-4)
         assert off not in TERMS or not why.liked[off].any()
