@@ -1,5 +1,6 @@
 # Downloads one of the paper's large data sets, prints its counts beside Table 2's, and runs its
-# grid. A hosted runner stops long before a large grid ends, so start it again: it resumes.
+# grid. A hosted runner stops long before a large grid ends, so start it again or re-run its job:
+# it resumes from a cache, which GitHub keeps for a week after its last use.
 name: full data
 
 on:
@@ -19,30 +20,34 @@ jobs:
   reproduce:
     runs-on: ubuntu-latest
     timeout-minutes: 350
+    # Two runs of one grid would start from the same cache, and only the later one's would be resumed.
+    concurrency: ${{ inputs.data }}-${{ inputs.target }}
     env:
       DATA: ${{ inputs.data }}
       TARGET: ${{ inputs.target }}
+      RECORDS: records-${{ inputs.data }}-${{ inputs.target }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
       - run: make .venv/.installed
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: records
-          key: records-${{ inputs.data }}-${{ github.run_id }}
-          restore-keys: records-${{ inputs.data }}-
+          key: ${{ env.RECORDS }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ env.RECORDS }}-
       - run: .venv/bin/duple-lite reproduce "$TARGET" --data "$DATA" --jobs 2 --out records
         timeout-minutes: 330
+      # A cache cannot be overwritten, so each attempt saves under a key of its own.
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: records
-          key: records-${{ inputs.data }}-${{ github.run_id }}
+          key: ${{ env.RECORDS }}-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
-          name: records-${{ inputs.data }}
+          name: ${{ env.RECORDS }}-${{ github.run_attempt }}
           path: records
