@@ -36,6 +36,9 @@ if "google.colab" in sys.modules:
     if not clone.exists():
         subprocess.check_call(["git", "clone", "--depth=1", address, clone])
     subprocess.check_call([sys.executable, "-m", "pip", "install", f"{{clone}}[notebooks]"])
+    # pip has replaced Colab's old chardet, which Python may have loaded already.
+    for module in [name for name in sys.modules if name.split(".")[0] == "chardet"]:
+        del sys.modules[module]
     os.chdir(clone / "notebooks")"""
 
 

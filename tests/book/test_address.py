@@ -99,7 +99,9 @@ def test_the_cell_clones_installs_and_reaches_the_data_on_a_mock_of_colab(root, 
     monkeypatch.setattr(
         subprocess, "check_call", lambda c: installed.append(c[-1]) if "pip" in c else call(c)
     )
-    monkeypatch.setitem(sys.modules, "google.colab", ModuleType("google.colab"))
+    old = ["chardet", "chardet.enums"]
+    for name in ["google.colab", *old]:
+        monkeypatch.setitem(sys.modules, name, ModuleType(name))
     monkeypatch.setattr(Path, "home", lambda: root / "home")
     monkeypatch.chdir(root)
 
@@ -109,3 +111,4 @@ def test_the_cell_clones_installs_and_reaches_the_data_on_a_mock_of_colab(root, 
         exec(CELL.format(address=root.as_uri()), {})
         assert Path("../data/a.csv").read_text() == "rows"
     assert installed == [f"{root / 'home' / 'duple-lite'}[notebooks]"] * 2
+    assert not set(old) & set(sys.modules)
