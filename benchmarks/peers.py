@@ -1,4 +1,4 @@
-"""Measure duple-plus beside implicit, LightFM and EASE. It resumes from its records."""
+"""Measure duple-plus beside implicit, LightFM and two forms of EASE, resuming from its records."""
 
 import argparse
 import json
@@ -37,6 +37,8 @@ PATIENCE = 3
 ALWAYS_ALLOWED = 27
 """A later split trains for at most this many epochs, or as many as the first chose."""
 NEW_SHARE = 0.2
+RENAMED = {"ease": "plain EASE", "ease, attributes": "EASE with attributes"}
+"""The names that these two contenders have in the records of version 0.1."""
 
 
 def hold_out_likes(likes: Likes, seed: int) -> tuple[Task, Split]:
@@ -141,7 +143,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _models(path: Path) -> dict[str, Record]:
-    return json.loads(path.read_bytes())["models"] if path.exists() else {}
+    models = json.loads(path.read_bytes())["models"] if path.exists() else {}
+    return {RENAMED.get(name, name): run for name, run in models.items()}
 
 
 def _only(matrix: sparse.csr_array, keep: np.ndarray) -> sparse.csr_array:

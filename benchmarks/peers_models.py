@@ -146,7 +146,7 @@ _LIGHTFM = _grid(
     (1, 1, 64, 0.05, 1e-4, 1e-4, 50),
     (1, 0.3, 64, 0.03, 1e-5, 1e-5, 30),
 )
-_EASE = _grid("ridge attribute_weight", (20, 0), (75, 0), (200, 0), (500, 0))
+_EASE_PLAIN = _grid("ridge", (20,), (75,), (200,), (500,))
 _EASE_ATTRIBUTES = _grid("ridge attribute_weight", (100, 1), (150, 0.6), (200, 9), (500, 1))
 _PLUS: list[Changes] = [{}, {"general_ridge": 0.35}, {"general_ridge": 1.4}, {"specific_ridge": 15}]
 _plus = partial(ours, name="duple-plus")
@@ -154,8 +154,8 @@ _plus = partial(ours, name="duple-plus")
 RANKING = {
     "duple-plus": Contender(_plus, _PLUS),
     "duple-plus, fixed weights": Contender(_plus, [{"holdout": 0}]),
-    "ease, attributes": Contender(partial(ours, name="ease"), _EASE_ATTRIBUTES),
-    "ease": Contender(partial(ours, name="ease"), _EASE),
+    "EASE with attributes": Contender(partial(ours, name="ease"), _EASE_ATTRIBUTES),
+    "plain EASE": Contender(partial(ours, name="ease-plain"), _EASE_PLAIN),
     "implicit ALS": Contender(partial(implicit, method="als"), _ALS, 24),
     "implicit BPR": Contender(partial(implicit, method="bpr"), _BPR, 60),
     "LightFM": Contender(lightfm, _LIGHTFM, 18),

@@ -11,6 +11,7 @@ from benchmarks import peers
 from benchmarks.peers_models import ABLATION, NEW_ITEMS, RANKING
 from duple_lite.experiments.records import unpack
 from duple_lite.models.scored import Scored
+from tools import ROOT
 
 
 def test_validation_chooses_the_epoch_although_another_is_best_on_the_test(data):
@@ -51,17 +52,31 @@ def test_a_peer_finds_the_planted_tastes(data, name):
     assert run["test"] > 0.1  # chance: 0.03
 
 
-def test_a_record_holds_the_evaluators_figures_and_is_not_run_again(data, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "model"), [("plain EASE", "ease-plain"), ("EASE with attributes", "ease")]
+)
+def test_a_record_holds_the_evaluators_figures_and_is_not_run_again(
+    data, tmp_path, monkeypatch, name, model
+):
     monkeypatch.setattr(peers, "version", str)
-    monkeypatch.setitem(peers.STUDIES, "ranking", {"ease": RANKING["ease"]})
+    monkeypatch.setitem(peers.STUDIES, "ranking", {name: RANKING[name]})
     for seed in peers.SEEDS["ranking"][:2]:
         peers.run("ranking", "planted", data.likes, seed, tmp_path)
     first, second = (
-        json.loads(p.read_text())["models"]["ease"] for p in sorted(tmp_path.glob("*/*"))
+        json.loads(p.read_text())["models"][name] for p in sorted(tmp_path.glob("*/*"))
     )
     assert second["settings"] == max(first["tried"], key=lambda run: run["validation"])["settings"]
-    report = dl.evaluate("ease", data, seed=seed, device="cpu", **second["settings"])
+    report = dl.evaluate(model, data, seed=seed, device="cpu", **second["settings"])
     expected = report.per_user["full", "ndcg@10"]
     np.testing.assert_allclose(unpack(second["per_user"]), expected, atol=1e-3)
     monkeypatch.setattr(peers, "contest", None)
     peers.run("ranking", "planted", data.likes, seed, tmp_path)
+
+
+def test_the_shipped_records_give_each_form_of_ease_its_own_name():
+    paths = sorted(ROOT.glob("data/benchmarks/peers/*/ranking-*.json"))
+    assert paths
+    for models in map(peers._models, paths):
+        assert set(models) == set(RANKING)
+        assert not models["plain EASE"]["settings"].get("attribute_weight")
+        assert models["EASE with attributes"]["settings"]["attribute_weight"] > 0

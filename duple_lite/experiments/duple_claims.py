@@ -146,10 +146,16 @@ CLAIMS: dict[str, Claim[Evidence]] = {
         f"{_EACH}, DUPLE's NDCG@10 is above that of ranking by the number of likes.",
         cases.beat(["duple"], ["popularity"]),
     ),
-    "ease": Claim(
-        "DUPLE beats EASE",
+    "ease-plain": Claim(
+        "DUPLE beats plain EASE",
         _OURS,
-        f"{_EACH}, DUPLE's NDCG@10 is above EASE's.",
+        f"{_EACH}, DUPLE's NDCG@10 is above that of EASE as published, which sees only the likes.",
+        cases.beat(["duple"], ["ease-plain"]),
+    ),
+    "ease": Claim(
+        "DUPLE beats EASE with attributes",
+        _OURS,
+        f"{_EACH}, DUPLE's NDCG@10 is above that of EASE with a row added for each attribute.",
         cases.beat(["duple"], ["ease"]),
     ),
 }

@@ -20,7 +20,7 @@ PAPER = duple_tables.published(PUBLISHED)
 UNTESTED = {"loss", "survey"}
 # Each model's lead in NDCG@10, in a world where every claim is true.
 LEADS = {"popularity": 0, "content": 0, "ease": 0, "bpr": 1, "amr": 2, "dvmf": 3, "amcf": 4}
-LEADS |= {"ex-dvmf": 5, "narre": 6, "duple-iden": 4, "duple-diag": 7, "duple": 8}
+LEADS |= {"ex-dvmf": 5, "narre": 6, "duple-iden": 4, "duple-diag": 7, "duple": 8, "ease-plain": 0}
 # Users differ by far more than models do, so only a paired test can tell models apart.
 USERS = np.linspace(0, 0.8, 20)
 
@@ -84,6 +84,7 @@ def test_every_testable_claim_can_hold():
         ({"leads": {"duple-diag": 3}}, {"phones", "iden-last"}),
         ({"leads": {"duple-iden": -1}}, {"iden-level"}),
         ({"leads": {"popularity": 9, "ease": 9}}, {"popularity", "ease"}),
+        ({"leads": {"ease-plain": 9}}, {"ease-plain"}),
         ({"amazon": 0.7}, {"sparse"}),
         ({"offset": 4}, {"figures"}),
         ({"coverage": 0.4}, {"coverage"}),
