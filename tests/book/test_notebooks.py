@@ -12,6 +12,7 @@ from tools.slides import slide_type
 
 MYST = re.compile(r"^\s*(```+|~~~+|:::+)\s*\{[\w:-]+\}|\{[a-z:]+\}`[^`\s][^`]*`", re.MULTILINE)
 INLINE_CODE = re.compile(r"(?<![`}])`[^`\n]+`")
+LOAD = "dl.load(dataset, items_file, **reading)"
 QUESTION = re.compile(
     r"\*\*Question \d\.\*\* .+?\n\n(?P<options>(\d\. [^\n]+\n){3,})\n"
     r"<details>\n<summary>Answer</summary>\n\n\*\*Option (?P<right>\d)\.\*\* \S.+?\n\n</details>",
@@ -24,13 +25,21 @@ NOT_LESSONS = {"12", "13", "14", "15", "19"}
 LESSONS = [path for path in CHAPTERS if path.stem[:2] not in NOT_LESSONS]
 
 
+def parameters(notebook):
+    source = "\n".join(cell.source for cell in notebook.cells if "parameters" in tags(cell))
+    return set(re.findall(r"^(\w+) =", source, re.MULTILINE))
+
+
 def faults(notebook):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    source = "\n".join(cell.source for cell in code)
     found = {
         "outputs": any(cell.outputs or cell.execution_count for cell in code),
         "MyST": any(MYST.search(INLINE_CODE.sub("", text)) for text in prose),
         "not one parameters cell": sum("parameters" in tags(cell) for cell in code) != 1,
+        "a dataset without its options": "dataset" in parameters(notebook)
+        and not ({"items_file", "reading"} <= parameters(notebook) and LOAD in source),
         "unfolded solution": any(
             "solution" in tags(cell) and "hide-cell" not in tags(cell) for cell in code
         ),
@@ -96,6 +105,24 @@ def test_chapter(path):
 )
 def test_the_rules_see_a_fault(cell, expected):
     assert faults(new_notebook(cells=[tagged("parameters"), cell])) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "load", "expected"),
+    [
+        (["dataset", "items_file", "reading"], LOAD, []),
+        (
+            ["dataset", "items_file", "reading"],
+            "dl.load(dataset)",
+            ["a dataset without its options"],
+        ),
+        (["dataset", "items_file"], LOAD, ["a dataset without its options"]),
+    ],
+)
+def test_the_rules_see_a_dataset_without_its_options(names, load, expected):
+    cell = tagged("parameters")
+    cell.source = "\n".join(f"{name} = None" for name in names)
+    assert faults(new_notebook(cells=[cell, new_code_cell(load)])) == expected
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
