@@ -118,7 +118,7 @@ def test_records_that_do_not_count_hits_leave_that_claim_not_run():
 
 
 def test_without_records_nothing_can_be_tested(tmp_path):
-    rows = all_claims.verdicts(Results(tmp_path), PUBLISHED)
+    rows = all_claims.verdicts(Results(tmp_path, may_be_empty=True), PUBLISHED)
     assert {(v.paper, v.verdict) for v in rows} == {
         (p, CANNOT_BE_TESTED) for p in ("DUPLE", "RECF")
     }
