@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     choice = f"any of {', '.join(SECTIONS)} (default: all but {', '.join(ONLY_BY_NAME)})"
     add("sections", nargs="*", metavar="SECTION", help=choice)
-    add("--device", default="auto", choices=["auto", "cpu", "cuda"])
+    add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     add("--threads", type=int, default=1, metavar="N", help="of the CPU (default: 1)")
     add("--record", action="store_true", help="keep the figures in data/benchmarks")
     options = parser.parse_args(arguments)

@@ -14,8 +14,9 @@ from benchmarks.steps import trainer_of
 from benchmarks.timing import Figures, side_by_side
 from duple_lite.models.base import pairwise_loss
 from duple_lite.models.duple import Duple
-from duple_lite.models.gaussian import precision_preference
-from duple_lite.models.layers import unit
+from duple_lite.models.duple.equations import precision_preference
+from duple_lite.tensors.deferred import computed
+from duple_lite.tensors.products import unit
 
 REPEATS = 7
 
@@ -24,11 +25,9 @@ class DenseDuple(Duple):
     """The same loss, from the attributes x attributes matrix (WV)(WV)ᵀ of every triplet."""
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
-        W, embedded = self.to_attributes, self.items(items)
-        mean, factor = self.distribution(users)
-        index, value = self.bags.lists(items)
-        t = value.new_zeros(*items.shape, len(W) + 1).scatter_(-1, index, value)[..., :-1]
-        mapped = W @ factor
+        W, embedded = self.to_attributes, computed(self.items(items))
+        mean, factor = computed(self.distribution(users))
+        t, mapped = self.bags.dense(items), W @ factor
         offsets = t - unit(mean @ W.T)[:, None]
         specific = -((offsets @ (mapped @ mapped.mT)) * offsets).sum(-1)
         similarity = cosine_similarity(embedded[:, :1] @ W.T, t, dim=-1)

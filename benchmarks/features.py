@@ -10,18 +10,18 @@ import torch
 import duple_lite as dl
 from benchmarks.shapes import described, small
 from benchmarks.timing import Figures, seconds
-from duple_lite import evaluation
 from duple_lite.data.attributes import extract_attributes
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.rating_split import split_ratings
 from duple_lite.data.split import Split, leave_one_out
-from duple_lite.fitting import build, learn
+from duple_lite.evaluation import ranking
 from duple_lite.models import MODELS, model_class
-from duple_lite.models.base import TripletModel
-from duple_lite.models.rating_base import RatingModel
+from duple_lite.models.base import TripletModel, build
+from duple_lite.models.rating import RatingModel
 from duple_lite.recommender import Recommender
-from duple_lite.sampling import TripletSampler
 from duple_lite.settings import NEGATIVES
+from duple_lite.training.learning import learn_to_rank
+from duple_lite.training.sampling import TripletSampler
 
 
 def measure(device: torch.device) -> Figures:
@@ -70,9 +70,9 @@ def _ranking_model(name: str, split: Split, device: torch.device) -> dict[str, f
     with TemporaryDirectory() as folder:
         times = _each(
             {
-                "learn": lambda: learn(network, likes, None),
-                "evaluate, sampled": lambda: evaluation.measure(network, split.test),
-                "evaluate, full": lambda: evaluation.measure(network, split.test, "full"),
+                "learn": lambda: learn_to_rank(network, likes, None),
+                "evaluate, sampled": lambda: ranking.measure(network, split.test),
+                "evaluate, full": lambda: ranking.measure(network, split.test, "full"),
                 "recommend to one": lambda: model.recommend(user),
                 "recommend to all": lambda: model.recommend(likes.users),
                 "save": lambda: model.save(folder),

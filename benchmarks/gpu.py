@@ -18,8 +18,7 @@ from benchmarks.steps import stepping, trainer_of
 from benchmarks.timing import Figures, seconds, threads
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.rating_split import split_ratings
-from duple_lite.devices import choose_device
-from duple_lite.environment import hardware
+from duple_lite.devices import choose_device, hardware
 from duple_lite.errors import InputError
 from duple_lite.models.duple import Duple
 

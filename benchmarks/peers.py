@@ -21,10 +21,10 @@ from benchmarks.peers_models import ABLATION, NEW_ITEMS, RANKING, Contender, Sta
 from benchmarks.timing import threads
 from duple_lite.data.dataset import Likes
 from duple_lite.data.split import Split, leave_one_out
-from duple_lite.environment import hardware, versions
-from duple_lite.experiments.records import Record, pack, rounded
+from duple_lite.devices import hardware
+from duple_lite.evaluation.ranking import full_metrics
+from duple_lite.experiments.records import Record, pack, rounded, versions
 from duple_lite.files import write_atomically
-from duple_lite.ranking import full_metrics
 
 DATA = ["ml-small", "amazon-men-5core", "amazon-women-5core", "amazon-phones-5core", "ml-1m"]
 STUDIES = {"ranking": RANKING, "new-items": NEW_ITEMS, "ablation": ABLATION}

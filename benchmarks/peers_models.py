@@ -9,19 +9,29 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse
+from torch import Tensor
 
 from duple_lite.data.attributes import Attributes
 from duple_lite.data.dataset import Likes
-from duple_lite.data.phrases import tfidf
-from duple_lite.fitting import build
 from duple_lite.models import model_class
-from duple_lite.models.base import Model
+from duple_lite.models.base import Model, build
 from duple_lite.models.duple_plus import DuplePlus
-from duple_lite.models.scored import Scored
+from duple_lite.models.duple_plus.phrases import attribute_weights
 
 Changes = dict[str, Any]
 Stages = Iterator[tuple[int, Model]]
 """A model as it stands after so many epochs. One with a closed form has a single stage, at 0."""
+
+
+class Scored(Model):
+    """A function from users to every item's score, in the form that measuring takes."""
+
+    def __init__(self, likes: Likes, score: Callable[[Tensor], Tensor]) -> None:
+        super().__init__(likes, None)
+        self.score, self.n_items = score, score(torch.tensor([0])).shape[1]
+
+    def scores(self, users: Tensor) -> Tensor:
+        return self.score(users)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +104,7 @@ def lightfm(task: Task, own: float, attributes: float, **settings: Any) -> Stage
     from lightfm import LightFM
 
     ids = sparse.eye_array(len(task.likes.items), format="csr")[:, task.old if own else []]
-    parts = [own * ids, attributes * tfidf(task.likes.attributes)]
+    parts = [own * ids, attributes * attribute_weights(task.likes.attributes)]
     features = _narrow(sparse.hstack(parts, "csr"))
     matrix, old = _narrow(task.train.matrix).tocoo(), features[task.old]
     model = LightFM(loss="warp", random_state=task.seed, **settings)

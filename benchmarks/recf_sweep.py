@@ -14,13 +14,13 @@ import duple_lite as dl
 from benchmarks.shapes import described, small
 from benchmarks.timing import Figures, in_fresh_process, peak_bytes, seconds
 from duple_lite.data.dataset import Dataset
-from duple_lite.data.descriptions import Descriptions
 from duple_lite.data.feedback import Feedback, Pairs
 from duple_lite.data.rating_split import split_ratings
-from duple_lite.fitting import learn
-from duple_lite.models.hybrid import Solver
 from duple_lite.models.recf import Recf
-from duple_lite.models.sparse_matrix import SparseMatrix
+from duple_lite.models.recf.descriptions import Descriptions
+from duple_lite.models.recf.solver import Solver
+from duple_lite.tensors.sparse import SparseMatrix
+from duple_lite.training.learning import learn_to_rate
 
 USERS, ITEMS = 6000, 4000  # about the shape of ml-1m
 RATINGS = 100_000
@@ -77,7 +77,7 @@ def against_dense(data: Dataset, device: torch.device) -> dict[str, float]:
     train = split_ratings(data).train
     fast, dense = (solver_of(train, device) for _ in range(2))
     for k in dense.relations:
-        k.T = cast(SparseMatrix, DenseMatrix(k.T.to_dense(), k.T.mask.to_dense()))
+        k.T = cast(SparseMatrix, DenseMatrix(k.T.dense(), k.T.mask.dense()))
     fast_time, dense_time = sweep_seconds(fast), sweep_seconds(dense)
     torch.testing.assert_close(fast.objective(), dense.objective())
     torch.testing.assert_close(*(s.U @ s.relations[0].B @ s.V.T for s in (fast, dense)))
@@ -129,7 +129,7 @@ def _cost(size: tuple[int, int, int], device: torch.device) -> tuple[float, int]
     """Seconds, and how far making the data and learning from it raise the peak of memory."""
 
     def run(train: Feedback) -> None:
-        learn(_network(train, device, phase_sweeps=5, tolerance=0), train, None)
+        learn_to_rate(_network(train, device, phase_sweeps=5, tolerance=0), train, None)
 
     run(_synthetic(1000, 100, 100))  # loads the libraries
     before, train = peak_bytes(device), _synthetic(*size)

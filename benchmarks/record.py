@@ -8,8 +8,8 @@ from pathlib import Path
 import torch
 
 from benchmarks.timing import Figures
-from duple_lite.environment import hardware, versions
-from duple_lite.experiments.records import rounded
+from duple_lite.devices import hardware
+from duple_lite.experiments.records import rounded, versions
 from duple_lite.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -7,9 +7,9 @@ import torch
 from benchmarks.shapes import ML_10M, WOMEN, Shape
 from benchmarks.steps import trainer_of
 from benchmarks.timing import Figures, in_fresh_process, peak_bytes, timed
-from duple_lite import evaluation
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.split import leave_one_out
+from duple_lite.evaluation import ranking
 from duple_lite.models.duple import Duple
 from duple_lite.recommender import Recommender
 
@@ -72,10 +72,10 @@ def _stages(shape: Shape, device: torch.device, most_pairs: int | None) -> Figur
     trainer, times["build"] = timed(lambda: trainer_of(Duple, split.train, device))
     _, times["train an epoch"] = timed(lambda: next(trainer.epochs()))
     network = trainer.model
-    _, times["evaluate, sampled"] = timed(lambda: evaluation.measure(network, test))
+    _, times["evaluate, sampled"] = timed(lambda: ranking.measure(network, test))
     some = slice(most_pairs and most_pairs // shape.items)
     ranked = replace(test, users=test.users[some], items=test.items[some])
-    _, times["evaluate, full"] = timed(lambda: evaluation.measure(network, ranked, "full"))
+    _, times["evaluate, full"] = timed(lambda: ranking.measure(network, ranked, "full"))
     model = Recommender("duple", network, split.train)
     _, times["recommend, with reasons"] = timed(lambda: model.recommend(likes.users[some]))
     return {

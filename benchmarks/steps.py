@@ -7,9 +7,8 @@ import torch
 from torch import Tensor
 
 from duple_lite.data.dataset import Likes
-from duple_lite.fitting import build
-from duple_lite.models.base import TripletModel
-from duple_lite.training import Trainer
+from duple_lite.models.base import TripletModel, build
+from duple_lite.training.trainer import Trainer
 
 
 def trainer_of(
@@ -20,11 +19,6 @@ def trainer_of(
     return Trainer(model.to(device), likes)
 
 
-def stepping(trainer: Trainer, batches: Tensor) -> Callable[[], None]:
+def stepping(trainer: Trainer, batches: Tensor) -> Callable[[], Tensor]:
     """A function that learns from ``batches`` as an epoch would."""
-
-    def run() -> None:
-        for batch in batches:
-            trainer.step(batch)
-
-    return run
+    return lambda: trainer.steps(batches)

@@ -14,10 +14,10 @@ from scipy import sparse
 from benchmarks.shapes import ML_10M, WOMEN, small
 from benchmarks.timing import Figures, side_by_side
 from duple_lite.data.dataset import Dataset
-from duple_lite.fitting import build
+from duple_lite.evaluation.ranking import top_items
+from duple_lite.models.base import build
 from duple_lite.models.bpr import BPR
 from duple_lite.models.duple import Duple
-from duple_lite.ranking import top_items
 
 K = 10
 DUPLE_PAIRS = 50_000_000  # DUPLE is timed on no more users than make this many pairs

@@ -7,7 +7,7 @@ from duple_lite.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
     from duple_lite.api import evaluate, fit, load, load_model
-    from duple_lite.comparison import compare
+    from duple_lite.evaluation.comparison import compare
     from duple_lite.models.base import Model, TripletModel
 
 __all__ = [
@@ -21,7 +21,7 @@ __all__ = [
     "load",
     "load_model",
 ]
-_HOMES = {"compare": "comparison", "Model": "models.base", "TripletModel": "models.base"}
+_HOMES = {"compare": "evaluation.comparison", "Model": "models.base", "TripletModel": "models.base"}
 
 
 def __getattr__(name: str) -> Any:

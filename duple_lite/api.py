@@ -8,21 +8,17 @@ from typing import Any, TypeAlias
 
 from duple_lite import storage
 from duple_lite.data import named
-from duple_lite.data.dataset import Dataset, Likes
-from duple_lite.data.feedback import Feedback
-from duple_lite.data.rating_split import RatingSplit, hold_out_ratings, split_ratings
+from duple_lite.data.dataset import Dataset
 from duple_lite.data.reading import own
-from duple_lite.data.split import Split, hold_out_validation, leave_one_out
 from duple_lite.devices import choose_device
 from duple_lite.errors import InputError
-from duple_lite.evaluation import Report
-from duple_lite.fitting import Watcher, build, learn
+from duple_lite.evaluation.reports import RatingReport, Report
+from duple_lite.evaluation.tasks import TASKS
 from duple_lite.models import resolve
-from duple_lite.models.base import Model, TripletModel
-from duple_lite.models.rating_base import RatingModel
-from duple_lite.rating_evaluation import RatingReport
+from duple_lite.models.base import Model, build
 from duple_lite.recommender import Recommender
 from duple_lite.settings import Settings, checked_number
+from duple_lite.training.stopping import Watcher
 
 MAX_SEED = 2**32 - 1
 Data: TypeAlias = Dataset | own.Source
@@ -76,21 +72,16 @@ def evaluate(
     """
     (name, kind), where = resolve(model), choose_device(device)
     chosen, seed = _settings(name, kind, settings), _checked_seed(seed)
-    split: Split | RatingSplit
-    if issubclass(kind, RatingModel):
-        split = split_ratings(_rated(name, load(data, items)), seed, density)
-    elif density is None:
-        split = leave_one_out(load(data, items).likes, seed)
-    else:
-        raise InputError(f"density is for models that predict ratings, and {name} ranks items.")
-    likes = _likes(split.train)
+    task = TASKS[kind.task]
+    split = task.split(name, load(data, items), seed, density)
+    likes = task.likes(split.train)
     network = build(kind, likes, chosen, seed).to(where)
     start = time.perf_counter()
-    history = learn(network, split.train, split.validation, seed, progress=progress, watch=watch)
+    history = task.learn(
+        network, split.train, split.validation, seed, progress=progress, watch=watch
+    )
     seconds = float(history["seconds"].sum() if len(history) else time.perf_counter() - start)
-    if isinstance(split, RatingSplit):
-        return RatingReport(Recommender(name, network, likes), split, history, seconds)
-    return Report(Recommender(name, network, likes), split, history, seconds)
+    return task.report(Recommender(name, network, likes), split, history, seconds)
 
 
 def fit(
@@ -110,24 +101,16 @@ def fit(
     """
     (name, kind), where = resolve(model), choose_device(device)
     chosen, seed = _settings(name, kind, settings), _checked_seed(seed)
-    train = (
-        Feedback.of(_rated(name, load(data, items)))
-        if issubclass(kind, RatingModel)
-        else load(data, items).likes
-    )
-    likes = _likes(train)
-    if issubclass(kind, TripletModel) or getattr(chosen, "keep", None) == "best":
-        rest, validation = (
-            hold_out_ratings(train, seed)
-            if isinstance(train, Feedback)
-            else hold_out_validation(train, seed)
-        )
-        trial = build(kind, _likes(rest), chosen, seed).to(where)
-        learn(trial, rest, validation, seed, progress=progress)
+    task = TASKS[kind.task]
+    train = task.whole(name, load(data, items))
+    if task.chooses(chosen):
+        rest, validation = task.hold_out(train, seed)
+        trial = build(kind, task.likes(rest), chosen, seed).to(where)
+        task.learn(trial, rest, validation, seed, progress=progress)
         chosen = trial.settings
-    network = build(kind, likes, chosen, seed).to(where)
-    learn(network, train, None, seed, progress=progress)
-    return Recommender(name, network, likes)
+    network = build(kind, task.likes(train), chosen, seed).to(where)
+    task.learn(network, train, None, seed, progress=progress)
+    return Recommender(name, network, task.likes(train))
 
 
 def load_model(folder: str | Path, *, device: str = "auto") -> Recommender:
@@ -141,20 +124,6 @@ def _is_name(text: str) -> bool:
     return text in named.DATASETS or bool(
         re.fullmatch(r"[\w-]{0,99}", text) and not Path(text).exists()
     )
-
-
-def _rated(model: str, dataset: Dataset) -> Dataset:
-    ratings = dataset.ratings["rating"]
-    if dataset.summary and ratings.min() == ratings.max():
-        raise InputError(
-            f"{model} predicts ratings, and every row of {dataset.name} is the same like, so there "
-            "is no rating to predict. Use a model that ranks, such as duple-plus or duple."
-        )
-    return dataset
-
-
-def _likes(train: Likes | Feedback) -> Likes:
-    return train.likes if isinstance(train, Feedback) else train
 
 
 def _settings(name: str, kind: type[Model], changes: dict[str, Any]) -> Settings:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import duple_lite as dl
 from duple_lite.data import named
-from duple_lite.data.download import data_folder
 from duple_lite.data.reading.options import READING
 from duple_lite.errors import DiskError, out_of_memory
+from duple_lite.files import data_folder
 from duple_lite.models import MODELS, model_class
 from duple_lite.settings import NEGATIVES
 
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from duple_lite.data.dataset import Dataset
 
 DEVICE: dict[str, Any] = {
-    "choices": ["auto", "cpu", "cuda"],
     "default": "auto",
-    "help": "auto takes CUDA where there is one",
+    "metavar": "NAME",
+    "help": "cpu, cuda, cuda:N, or auto for CUDA where there is a usable card (default: auto)",
 }
 
 

@@ -1,32 +1,59 @@
-"""Choosing a device."""
+"""Everything that depends on the device. No other module asks whether it is on a CPU or a GPU."""
 
+import math
+import multiprocessing
+import os
+import platform
+import re
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import numpy as np
 import torch
+from torch import Tensor
 
-from duple_lite.errors import InputError
+from duple_lite.errors import InputError, TooLargeError
 
+CPU = torch.device("cpu")
 _said: set[str] = set()
+_seeding = threading.RLock()
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """``cpu``, ``cuda``, or ``auto`` for CUDA where there is a card that PyTorch can use."""
+    """``cpu``, ``cuda``, ``cuda:N``, or ``auto`` for CUDA where PyTorch can use a card."""
     name = str(name)
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"The device must be auto, cpu or cuda, not {name!r}.")
+    if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", name):
+        raise InputError(f"The device must be auto, cpu, cuda or cuda:N, not {name!r}.")
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
+        return CPU
     if not torch.cuda.is_available():
         raise InputError(f"PyTorch {torch.__version__} finds no CUDA device here. Use cpu.")
-    if not (fault := _fault(card := torch.device("cuda"))):
+    card, count = torch.device("cuda" if name == "auto" else name), torch.cuda.device_count()
+    if (card.index or 0) >= count:
+        raise InputError(f"There is no {name}. The cards here are numbered 0 to {count - 1}.")
+    if not (fault := _fault(card)):
         return card
     if name != "auto":
         raise InputError(f"{fault} Use cpu, or a build of PyTorch that supports this card.")
     if fault not in _said:
         _said.add(fault)
         print(f"Using the CPU. {fault}", file=sys.stderr)
-    return torch.device("cpu")
+    return CPU
+
+
+def worker_device(name: str) -> torch.device:
+    """The device of this worker process. Unless one card is named, workers take cards in turn."""
+    device = choose_device(name)
+    number = re.search(r"\d+$", multiprocessing.current_process().name)
+    if device.type != "cuda" or device.index is not None or not number:
+        return device
+    cards = [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
+    first = int(number[0]) % len(cards)
+    return next(card for card in cards[first:] + cards[:first] if not _fault(card))
 
 
 def _fault(card: torch.device) -> str:
@@ -38,3 +65,83 @@ def _fault(card: torch.device) -> str:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         return f"PyTorch {torch.__version__} cannot run on this GPU: {reason}."
     return ""
+
+
+def hardware(device: torch.device) -> str:
+    """The card's name, or the processor's with the number of threads in use."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    name, threads = platform.machine(), torch.get_num_threads()
+    with suppress(OSError, IndexError):
+        name = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    return f"{name}, {threads} thread{'s' * (threads > 1)}"
+
+
+def memory() -> float:
+    """The bytes of memory in this machine or its container; infinite if the system will not say."""
+    limits = [math.inf]
+    with suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    with suppress(ValueError, OSError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limits)
+
+
+def require_memory(size: float, what: str, advice: str) -> None:
+    """Refuse work of ``size`` bytes before it starts, if this machine cannot hold it."""
+    if size > (most := memory()):
+        raise TooLargeError(
+            f"{what} would need about {size / 1e9:,.1f} GB, and this machine has "
+            f"{most / 1e9:,.1f} GB. {advice}"
+        )
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
+    """Seed PyTorch's global random numbers for a while, and then leave them as they were."""
+    cards = [device] if device.type == "cuda" else []
+    with _seeding, torch.random.fork_rng(cards):
+        torch.default_generator.manual_seed(seed)
+        for card in cards:
+            with torch.cuda.device(card):
+                torch.cuda.manual_seed(seed)
+        yield
+
+
+# The rest are the places where a CPU and a GPU do the same sums in different ways.
+
+
+def pairs_at_once(device: torch.device) -> int:
+    """How many pairs of a user and an item to score together. On a CPU they fit in its cache."""
+    return 2**19 if device.type == "cpu" else 2**24
+
+
+def shapes_may_vary(tensor: Tensor) -> bool:
+    """Whether a shape may depend on these values. A GPU would have to stop and tell the host."""
+    return tensor.is_cpu
+
+
+def distinct(rows: Tensor) -> tuple[Tensor, Tensor] | None:
+    """The distinct ``rows`` and where each of ``rows`` is among them. A GPU does not look."""
+    if not shapes_may_vary(rows):
+        return None
+    found, places = np.unique(rows.numpy(), return_inverse=True)
+    return torch.from_numpy(found), torch.from_numpy(places).view(rows.shape)
+
+
+def prefers_csr(dense: Tensor) -> bool:
+    """Whether PyTorch's sparse product is the quicker one here. On a GPU it does not repeat."""
+    return dense.is_cpu and dense.dtype == torch.float64 and not dense.requires_grad
+
+
+def prefers_convolution(x: Tensor) -> bool:
+    """Whether a large matrix product in training is quicker as a convolution here."""
+    wanted = x.is_cpu and x.dtype == torch.float32 and torch.is_grad_enabled()
+    return wanted and torch.backends.mkldnn.is_available()
+
+
+def add_rows(table: Tensor, rows: Tensor, values: Tensor) -> Tensor:
+    """``table[rows] += values`` with repeated rows, in the way that adds in a fixed order."""
+    if table.is_cpu:
+        return table.index_add_(0, rows, values)
+    return table.index_put_((rows,), values, accumulate=True)

@@ -1,4 +1,4 @@
-"""Writing a file so that a reader finds all of it or none of it, and reading our own formats."""
+"""Where files are kept, writing one whole or not at all, and reading our own formats."""
 
 import errno
 import json
@@ -8,6 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from duple_lite.errors import DiskError, InputError
+
+
+def data_folder() -> Path:
+    """The folder that ``DUPLE_LITE_DATA`` names, or ``duple-lite`` in the user's cache folder."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    return Path(os.environ.get("DUPLE_LITE_DATA") or cache / "duple-lite").expanduser()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

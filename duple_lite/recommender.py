@@ -1,6 +1,7 @@
 """A fitted model together with its ids: recommendations, profiles and explanations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,20 +12,17 @@ import pandas as pd
 import torch
 from scipy import sparse
 
-from duple_lite import ids, reasons, storage
+from duple_lite import storage
+from duple_lite.data import ids
 from duple_lite.data.dataset import Likes, pair_matrix
+from duple_lite.data.ids import Id, Ids
+from duple_lite.data.titles import Titles
 from duple_lite.errors import InputError
-from duple_lite.ids import Id, Ids
-from duple_lite.models import shares
-from duple_lite.models.base import Model
-from duple_lite.models.duple_base import DupleBase
-from duple_lite.models.duple_plus import DuplePlus
-from duple_lite.models.popularity import Popularity
-from duple_lite.models.rating_base import RatingModel
-from duple_lite.models.scored import Scored
-from duple_lite.ranking import top_items
-from duple_lite.settings import checked_number
-from duple_lite.titles import Titles
+from duple_lite.evaluation.ranking import top_items
+from duple_lite.models import model_class
+from duple_lite.models.base import Model, build
+from duple_lite.models.rating import RatingModel
+from duple_lite.settings import Settings, checked_number
 
 PROFILE_SIZE = 10
 NEW_USER = "new"
@@ -70,32 +68,28 @@ class Recommender:
         """
         k, size = checked_number("k", k, 1, whole=True), _checked_size(profile_size)
         names, users, histories, rated = self._people(user, liked)
-        titles, texts, network = self.likes.items["title"], None, self.network
+        titles, texts, network, finder = self.likes.items["title"], None, self.network, self.titles
         if new_items is not None:
             titles = _described(new_items)
             texts, rated = titles.tolist(), sparse.csr_array((len(users), len(titles)), dtype=bool)
+            finder = Titles(titles)
         if liked is not None or texts is not None:
-            network = self._scoring(histories, texts)
+            with self._able():
+                network = network.for_newcomers(self.likes, histories, texts)
             users = np.arange(len(users))
-        finder = self.titles if texts is None else Titles(titles)
         banned = finder.rows(ids.several(exclude), skip_unknown_ids=True)
         excluded = rated + pair_matrix(
             np.arange(len(users)).repeat(len(banned)), np.tile(banned, len(users)), rated.shape
         )
         scores, items = top_items(network, users, excluded, k)
-        cold = (np.diff(histories.indptr) == 0) & (not isinstance(network, RatingModel))
+        cold = (np.diff(histories.indptr) == 0) & (network.task == "ranking")
         if cold.any() and texts is None:
-            popular = Popularity(self.likes, Popularity.defaults)
+            popular = build(model_class("popularity"), self.likes, Settings())
             popular.solve(self.likes)
             scores[cold], items[cold] = top_items(popular, users[cold], excluded[cold], k)
         row, place = np.nonzero(np.isfinite(scores))
-        chosen, because = items[row, place], [""] * len(row)
-        if isinstance(self.network, DupleBase):
-            profiles = reasons.profiles(self.network, self.likes.attributes, users, size)[1]
-            because = reasons.in_profiles(self.likes.attributes, profiles[row], chosen)
-        elif isinstance(self.network, DuplePlus):
-            targets, known = self.network.targets(texts), self.likes.items["title"].tolist()
-            because = reasons.from_histories(self.network, histories, row, targets, chosen, known)
+        chosen = items[row, place]
+        because = network.reasons_for(self.likes, users[row], chosen, size)
         return pd.DataFrame(
             {
                 "user": names[row],
@@ -132,28 +126,19 @@ class Recommender:
     def profile(self, user: Id, size: int = PROFILE_SIZE) -> pd.Series:
         """Eq. 10: the user's ``size`` favourite attributes, with their entries of the mean."""
         users, size = ids.rows(self.likes.users, [user], "user"), _checked_size(size)
-        network, attributes = self.network, self.likes.attributes
-        if isinstance(network, DuplePlus):
-            return reasons.plus_profile(network, users[0], size).rename("preference")
-        if not isinstance(network, DupleBase):
-            raise InputError(f"{self.name} has no attribute profiles. Use duple-plus or duple.")
-        values, columns = reasons.profiles(network, attributes, users, size)
-        return pd.Series(values[0], attributes.names[columns[0]], name="preference")
+        with self._able():
+            return self.network.profile_of(self.likes, users[0], size).rename("preference")
 
     def explain(self, user: Id, item: Id, profile_size: int = PROFILE_SIZE) -> list[str]:
         """The item's attributes that are in the user's profile, the most preferred first.
 
         For duple-plus they are those that raised its score most, and at most ``profile_size``.
         """
-        items = ids.rows(self.likes.items.index, [item], "item")
-        if isinstance(self.network, DuplePlus):
-            liked = self.likes.matrix[ids.rows(self.likes.users, [user], "user")].indices
-            (why,) = shares.explain(self.network, liked, self.network.targets()[items])
-            return list(why.reasons)[: _checked_size(profile_size)]
-        has = self.likes.attributes.of(items[0])
-        return [name for name in self.profile(user, profile_size).index if name in has]
+        (row,) = ids.rows(self.likes.users, [user], "user")
+        (column,) = ids.rows(self.likes.items.index, [item], "item")
+        with self._able():
+            return self.network.explanation_of(self.likes, row, column, _checked_size(profile_size))
 
-    @torch.no_grad()
     def relations(self, user: Id, attributes: Sequence[str]) -> pd.DataFrame:
         """The user's specific matrix (Eq. 8) for ``attributes``, scaled to a diagonal of ones.
 
@@ -161,18 +146,10 @@ class Recommender:
         entry means "one stands in for the other" in the first, and "they go together" in the
         second.
         """
-        network = self.network
-        if not isinstance(network, DupleBase):
-            raise InputError(f"{self.name} learns no relations between attributes. Use duple.")
-        users = ids.rows(self.likes.users, [user], "user")
+        (row,) = ids.rows(self.likes.users, [user], "user")
         columns = ids.rows(self.likes.attributes.names, attributes, "attribute")
-        rows = [torch.as_tensor(array, device=network.device) for array in (users, columns)]
-        block = network.specific_matrix(*rows)[0]
-        scale = block.diagonal().clamp(min=1e-12).rsqrt()
-        names = self.likes.attributes.names[columns]
-        table = pd.DataFrame((block * scale * scale[:, None]).cpu().numpy(), names, names)
-        table.attrs["matrix"] = network.matrix_role
-        return table
+        with self._able():
+            return self.network.relations_of(self.likes, row, columns)
 
     def save(self, folder: str | Path) -> None:
         """Write the model to ``folder``. A model already there stays whole until this one is."""
@@ -186,10 +163,9 @@ class Recommender:
     ) -> tuple[pd.Index, np.ndarray, sparse.csr_array, sparse.csr_array]:
         """Their ids and row numbers, and a row each of what they like and what they have rated."""
         if user is None and liked is not None:
-            network = self._plus("recommend to a new user from liked items")
             if not len(rows := self.titles.rows(ids.several(liked))):
                 raise InputError("Name at least one liked item.")
-            history = network.history(rows)
+            history = pair_matrix(0 * rows, rows, (1, len(self.likes.items)))
             return pd.Index([NEW_USER]), np.zeros(1, int), history, history
         if user is None or liked is not None:
             raise InputError("Give either a user, or the items that a new user liked.")
@@ -198,25 +174,13 @@ class Recommender:
             raise InputError("Name at least one user to recommend to.")
         return self.likes.users[users], users, self.likes.matrix[users], self.likes.rated[users]
 
-    def _scoring(self, histories: sparse.csr_array, texts: list[str] | None) -> Model:
-        """A model whose users are ``histories``, and whose items are ``texts`` if there are any."""
-        network = self._plus("score new items from their text")
-
-        def score(rows: torch.Tensor) -> torch.Tensor:
-            some = histories[rows.cpu().numpy()]
-            return network.score_texts(some, texts) if texts else network.score_histories(some)
-
-        if texts and not network.targets(texts).attributes.nnz:
-            raise InputError(
-                "The new items have no word that the model has met, so it cannot rank them. "
-                "Describe them as the items that it was fitted on are described."
-            )
-        return Scored(self.likes, score).to(network.device)
-
-    def _plus(self, task: str) -> DuplePlus:
-        if not isinstance(self.network, DuplePlus):
-            raise InputError(f"{self.name} cannot {task}. Fit duple-plus, which can.")
-        return self.network
+    @contextmanager
+    def _able(self) -> Iterator[None]:
+        """A model says what it cannot do with ``NotImplementedError``. This adds its name."""
+        try:
+            yield
+        except NotImplementedError as error:
+            raise InputError(f"{self.name} {error}.") from None
 
 
 def _checked_size(size: int) -> int:

@@ -23,9 +23,8 @@ from duple_lite.data.attributes import Attributes
 from duple_lite.data.dataset import Likes
 from duple_lite.errors import InputError, TooLargeError, out_of_memory
 from duple_lite.files import read_versioned, unwritable, write_atomically
-from duple_lite.fitting import build
 from duple_lite.models import model_class, registered_name
-from duple_lite.models.base import Model
+from duple_lite.models.base import Model, build
 
 FORMAT, VERSION = "duple-lite model", 3
 MANIFEST, LOCK = "model.json", ".lock"

@@ -7,10 +7,9 @@ import pandas as pd
 import torch
 
 from duple_lite.data.dataset import Dataset
-from duple_lite.fitting import build
-from duple_lite.models import MODELS, model_class
-from duple_lite.models.base import TripletModel
-from duple_lite.models.rating_base import RatingModel
+from duple_lite.models import MODELS, model_class, resolve
+from duple_lite.models.base import TripletModel, build
+from duple_lite.models.rating import RatingModel
 
 GENRES = ["western", "musical", "horror", "comedy"]
 MOODS = ["bleak", "brisk", "cosy", "eerie", "grand", "quiet", "tender", "wry"]
@@ -67,7 +66,7 @@ def liking(likes, items=None):
 
 def settings_for(name, **changes):
     """The quick settings and ``changes``, less those that the model does not have."""
-    known = {setting.name for setting in fields(model_class(name).defaults)}
+    known = {setting.name for setting in fields(resolve(name)[1].defaults)}
     return {key: value for key, value in {**QUICK, **changes}.items() if key in known}
 
 
@@ -77,7 +76,7 @@ def quick(name, *, seed=0, device="cpu", **changes):
 
 
 def untrained(name, likes, seed=0, **changes):
-    kind = model_class(name)
+    _, kind = resolve(name)
     return build(kind, likes, kind.defaults.change(**settings_for(name, **changes)), seed)
 
 

@@ -12,15 +12,15 @@ from torch.utils._pytree import tree_leaves
 import duple_lite as dl
 from duple_lite.data.rating_split import split_ratings
 from duple_lite.devices import choose_device
-from duple_lite.evaluation import PROTOCOLS, measure
+from duple_lite.evaluation.ranking import PROTOCOLS, measure
+from duple_lite.evaluation.rating import differences
 from duple_lite.models import MODELS
 from duple_lite.models.base import ALL
 from duple_lite.models.bpr import BPR
 from duple_lite.models.recf import Recf
-from duple_lite.rating import differences
-from duple_lite.sampling import TripletSampler
 from duple_lite.settings import NEGATIVES
-from duple_lite.training import Trainer
+from duple_lite.training.sampling import TripletSampler
+from duple_lite.training.trainer import Trainer
 from tests.planted import RANKERS, RATERS, TRAINED, quick, same_weights, untrained
 
 
@@ -107,6 +107,7 @@ def test_the_check_catches_a_faulty_model(data, fault, message):
 )
 def test_choosing_a_device(monkeypatch, name, present, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: present)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert choose_device(name).type == chosen
 
@@ -116,6 +117,7 @@ def test_a_card_without_kernels_gives_way_to_the_cpu_and_says_why_once(monkeypat
         raise RuntimeError("CUDA error: no kernel image is available\nCompile with more flags")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch, "ones", ones)
     assert [choose_device().type for _ in range(2)] == ["cpu", "cpu"]
     (line,) = capsys.readouterr().err.splitlines()
@@ -125,7 +127,7 @@ def test_a_card_without_kernels_gives_way_to_the_cpu_and_says_why_once(monkeypat
         choose_device("cuda")
 
 
-@pytest.mark.parametrize(("name", "message"), [("cuda", "no CUDA"), ("gpu", "auto, cpu or cuda")])
+@pytest.mark.parametrize(("name", "message"), [("cuda", "no CUDA"), ("gpu", "auto, cpu, cuda or")])
 def test_a_device_that_is_not_there_is_refused(monkeypatch, name, message):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(dl.InputError, match=message):

@@ -16,7 +16,7 @@ import torch
 from scipy import stats
 
 import duple_lite as dl
-from duple_lite import cli, memory, plots
+from duple_lite import cli, devices, plots
 from duple_lite.models import MODELS
 from duple_lite.models.base import pairwise_loss
 from duple_lite.models.bpr import BPR
@@ -160,7 +160,7 @@ def test_a_bad_comparison_is_refused_before_the_data_is_read(models, options, me
 @pytest.mark.parametrize("name", ["ease", "content", "duple"])
 def test_a_model_that_would_not_fit_is_refused(data, fitted, monkeypatch, tmp_path, name):
     fitted(name).save(tmp_path)
-    monkeypatch.setattr(memory, "capacity", lambda: 1000)
+    monkeypatch.setattr(devices, "memory", lambda: 1000)
     for call in (lambda: dl.fit(name, data), lambda: dl.load_model(tmp_path)):
         with pytest.raises(dl.InputError, match=r"(?i)^(ease|content|duple), .* would need about"):
             call()

@@ -8,9 +8,8 @@ import torch
 
 import duple_lite as dl
 from benchmarks import peers
-from benchmarks.peers_models import ABLATION, NEW_ITEMS, RANKING
+from benchmarks.peers_models import ABLATION, NEW_ITEMS, RANKING, Scored
 from duple_lite.experiments.records import unpack
-from duple_lite.models.scored import Scored
 from tools import ROOT
 
 

@@ -5,7 +5,7 @@ import torch
 
 import duple_lite as dl
 from duple_lite.models import MODELS
-from tests.models.dense import Dense
+from tests.models.duple.dense import Dense
 from tests.planted import DUPLES, frames, genre, liking, quick
 
 RATINGS, ITEMS = frames()

@@ -63,6 +63,24 @@ def own_attributes(items: pd.DataFrame) -> Attributes:
     return Attributes(found.names[keep], found.matrix[:, keep].sorted_indices())
 
 
+def inverse_frequency(has: sparse.csr_array) -> np.ndarray:
+    """Each column's weight in TF-IDF, by scikit-learn's formula. A rarer one weighs more."""
+    return 1 + np.log((1 + has.shape[0]) / (1 + (has != 0).sum(axis=0)))
+
+
+def tfidf(
+    counts: sparse.csr_array, idf: np.ndarray, others: np.ndarray | float = 0
+) -> sparse.csr_array:
+    """Each row's counts times ``idf``, at length 1.
+
+    ``others`` is the squared length of whatever else each row holds that has no column.
+    """
+    weights = counts.data * idf[counts.indices]
+    weighted = sparse.csr_array((weights, counts.indices, counts.indptr), counts.shape)
+    weighted.data /= np.sqrt(weighted.power(2).sum(axis=1) + others).repeat(np.diff(counts.indptr))
+    return weighted
+
+
 def pieces(run: str) -> Iterator[str]:
     """Chinese and Japanese have no spaces, so a long run of ideographs gives each pair of them.
 

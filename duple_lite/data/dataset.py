@@ -14,10 +14,11 @@ import pandas as pd
 from scipy import sparse
 
 from duple_lite.data.attributes import Attributes, paper_attributes
-from duple_lite.data.descriptions import Descriptions
-from duple_lite.data.named import MIN_LIKES
+from duple_lite.data.words import Descriptions
 from duple_lite.errors import InputError
 
+MIN_LIKES = 10
+"""DUPLE keeps the users who have this many likes."""
 ITEM_COLUMNS = ["title", "text", "tags"]
 
 

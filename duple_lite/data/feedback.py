@@ -11,7 +11,7 @@ from scipy import sparse
 
 from duple_lite.data.attributes import Attributes
 from duple_lite.data.dataset import Dataset, Likes, pair_matrix
-from duple_lite.data.descriptions import Descriptions
+from duple_lite.data.words import Descriptions
 from duple_lite.errors import InputError
 
 

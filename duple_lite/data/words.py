@@ -3,10 +3,29 @@
 import random
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+
+import numpy as np
 
 Words = tuple[str, ...]
 TAG_SEPARATOR = "|"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Descriptions:
+    """What is written about each item, as rating models read it."""
+
+    texts: tuple[str, ...]
+    tags: tuple[str, ...]
+    vectors: np.ndarray | None = None
+    """Ready vectors to use in place of skip-gram's. A row of NaN has no description."""
+
+    @cached_property
+    def words(self) -> tuple[Words, ...]:
+        """Each item's words, as the sentence that skip-gram reads."""
+        return sentences(self.texts, self.tags)
 
 
 def joined(fields: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.optimize import linprog
 
 from duple_lite.data.split import SAMPLED
-from duple_lite.metrics import ranking_metrics
+from duple_lite.evaluation.metrics import ranking_metrics
 
 ROUNDING = 0.01
 """How far a printed figure may be from the true one, in points, whether rounded or cut short."""

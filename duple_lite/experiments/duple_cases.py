@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest, ttest_ind
 
+from duple_lite.evaluation.metrics import METRICS
+from duple_lite.evaluation.statistics import CONFIDENCE, interval
 from duple_lite.experiments import duple_tables, grids
 from duple_lite.experiments.duple_tables import NEAR
 from duple_lite.experiments.records import Record, unpack
-from duple_lite.experiments.statistics import CONFIDENCE, interval, paired
+from duple_lite.experiments.statistics import paired
 from duple_lite.experiments.verdict import CONTRADICTED, NOT_RUN, OPEN, SUPPORTED, Cases, worst
-from duple_lite.metrics import METRICS
 
 SINGLE, DUAL = ("bpr", "amr", "dvmf"), ("ex-dvmf", "amcf", "narre", "duple")
 """The paper's two groups: methods with a general preference only, and with a specific one too."""

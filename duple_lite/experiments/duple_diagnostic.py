@@ -7,10 +7,10 @@ from itertools import product
 
 import pandas as pd
 
+from duple_lite.evaluation.metrics import METRICS
 from duple_lite.experiments import grids
 from duple_lite.experiments.duple_tables import NEAR
 from duple_lite.experiments.records import Record
-from duple_lite.metrics import METRICS
 
 CHOICES = ["model", "recipe", "optimiser", "candidates", "blend_on"]
 CURVE = ["data", *CHOICES, "seed"]

@@ -9,11 +9,11 @@ import pandas as pd
 
 from duple_lite.data.named import DATASETS
 from duple_lite.errors import InputError
+from duple_lite.evaluation.metrics import METRICS
+from duple_lite.evaluation.statistics import interval
 from duple_lite.experiments import grids
 from duple_lite.experiments.records import Record
-from duple_lite.experiments.statistics import interval
 from duple_lite.files import write_atomically
-from duple_lite.metrics import METRICS
 
 RUN = ["data", "recipe", "model", "seed"]
 """The columns that name a run."""

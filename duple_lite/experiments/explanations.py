@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from duple_lite.evaluation import Report
+from duple_lite.evaluation.reports import Report
 from duple_lite.experiments.records import pack
 from duple_lite.recommender import PROFILE_SIZE
 

@@ -12,18 +12,17 @@ import duple_lite as dl
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.rating_split import split_ratings
 from duple_lite.data.split import Split, leave_one_out
-from duple_lite.devices import choose_device
-from duple_lite.environment import hardware, versions
-from duple_lite.evaluation import PROTOCOLS, Report, measure
+from duple_lite.devices import choose_device, hardware
+from duple_lite.evaluation.ranking import PROTOCOLS, Candidates, by_option, measure
+from duple_lite.evaluation.rating import errors
+from duple_lite.evaluation.reports import RatingReport, Report
 from duple_lite.experiments.explanations import describe
-from duple_lite.experiments.records import Record, Run, pack, rounded
-from duple_lite.fitting import CRITERION, Watcher
+from duple_lite.experiments.records import Record, Run, pack, rounded, versions
 from duple_lite.models import model_class
 from duple_lite.models.base import Model
-from duple_lite.ranking import Candidates
-from duple_lite.rating import errors
-from duple_lite.rating_evaluation import RatingReport
 from duple_lite.settings import Settings
+from duple_lite.training.learning import CRITERION
+from duple_lite.training.stopping import Watcher
 
 _loading = threading.Lock()
 _load = cache(dl.load)
@@ -131,12 +130,10 @@ def _details(run: Run, report: Report) -> Record:
     return details
 
 
-@torch.no_grad()
 def _by_option(network: Model, candidates: Candidates) -> pd.DataFrame:
     """The mean metrics, a row for each λ."""
-    options, score = network.options()
-    means = {name: values.mean(-1) for name, values in candidates.metrics(score).items()}
-    return pd.DataFrame(means, pd.Index([asdict(o)["blend"] for o in options], name="blend"))
+    options, table = by_option(network, candidates)
+    return table.set_axis(pd.Index([asdict(option)["blend"] for option in options], name="blend"))
 
 
 def _by_blend(report: Report) -> dict[str, list[float]]:

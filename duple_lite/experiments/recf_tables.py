@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from duple_lite.evaluation.statistics import interval
 from duple_lite.experiments.records import Record
-from duple_lite.experiments.statistics import interval
 
 METRICS = ["mae", "rmse"]
 RUN = ["data", "density", "recipe", "method", "split"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import platform
 import re
 import zlib
 from collections.abc import Iterator
@@ -14,12 +15,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy
+import torch
 from numpy.typing import ArrayLike
 
 from duple_lite.errors import InputError
-from duple_lite.evaluation import PROTOCOLS
+from duple_lite.evaluation.metrics import METRICS
+from duple_lite.evaluation.ranking import PROTOCOLS
 from duple_lite.files import read_versioned, write_atomically
-from duple_lite.metrics import METRICS
 
 FORMAT, VERSION = "duple-lite record", 1
 Record = dict[str, Any]
@@ -107,6 +110,12 @@ def _faults(found: Record, shape: dict[str, Any], within: str = "") -> Iterator[
 
 def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:10]
+
+
+def versions() -> dict[str, str]:
+    """The versions of what does the arithmetic."""
+    libraries = {module.__name__: str(module.__version__) for module in (torch, np, scipy)}
+    return {"python": platform.python_version(), **libraries}
 
 
 def rounded(values: Any, digits: int = 5) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
+from duple_lite.devices import worker_device
 from duple_lite.errors import InputError, TrainingError, out_of_memory
 from duple_lite.experiments import grids
 from duple_lite.experiments.performing import perform
@@ -71,7 +72,7 @@ def outcomes(
 
 def _attempt(run: Run, settings: Settings, device: str) -> tuple[Run, Record | str]:
     try:
-        return run, perform(run, settings, device)
+        return run, perform(run, settings, str(worker_device(device)))
     except (InputError, TrainingError) as error:
         return run, str(error)
     except Exception as error:  # whatever stops one run, the others go on

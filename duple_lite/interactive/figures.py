@@ -10,12 +10,12 @@ import pandas as pd
 from duple_lite import ids
 from duple_lite.data.named import DATASETS
 from duple_lite.errors import InputError
-from duple_lite.evaluation import PROTOCOLS
+from duple_lite.evaluation.ranking import PROTOCOLS
+from duple_lite.evaluation.statistics import interval
 from duple_lite.experiments import grids
 from duple_lite.experiments.records import Record, rounded
-from duple_lite.experiments.statistics import interval
 from duple_lite.interactive.embedding import Figure
-from duple_lite.models.duple_base import DupleBase
+from duple_lite.models.duple.base import DupleBase
 from duple_lite.plots import COLOURS
 from duple_lite.recommender import PROFILE_SIZE, Recommender
 

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 MODELS = {
     "duple": "duple.Duple",
-    "duple-covariance": "duple_covariance.DupleCovariance",
-    "duple-diag": "duple_variants.DupleDiag",
-    "duple-iden": "duple_variants.DupleIden",
+    "duple-covariance": "duple.DupleCovariance",
+    "duple-diag": "duple.DupleDiag",
+    "duple-iden": "duple.DupleIden",
     "duple-plus": "duple_plus.DuplePlus",
     "bpr": "bpr.BPR",
     "amr": "amr.AMR",
@@ -40,7 +40,7 @@ def model_class(name: str) -> type[Model]:
     """The class registered under ``name``."""
     if name not in MODELS:
         raise InputError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
-    module, _, attribute = MODELS[name].partition(".")
+    module, _, attribute = MODELS[name].rpartition(".")
     return getattr(import_module(f"{__name__}.{module}"), attribute)
 
 
@@ -55,7 +55,7 @@ def resolve(model: str | type[Model]) -> tuple[str, type[Model]]:
             "A model is a name, or a subclass of duple_lite.Model: the class itself, "
             f"not {type(model).__name__ if isinstance(model, Model) else model!r}."
         )
-    if model.scores is Model.scores and model.scorer is Model.scorer:
+    if model.scores is Model.scores:
         raise InputError(f"{model.__name__} needs a method scores(users), giving (users, items).")
     if getattr(model, "loss", None) is TripletModel.loss:
         raise InputError(f"{model.__name__} needs a method loss(users, items) to be trained.")
@@ -64,5 +64,5 @@ def resolve(model: str | type[Model]) -> tuple[str, type[Model]]:
 
 def registered_name(kind: type[Model]) -> str | None:
     """The name under which exactly this class is registered."""
-    place = f"{kind.__module__}.{kind.__qualname__}"
-    return next((name for name, at in MODELS.items() if place == f"{__name__}.{at}"), None)
+    named = (name for name, place in MODELS.items() if place.endswith(f".{kind.__name__}"))
+    return next((name for name in named if model_class(name) is kind), None)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from torch import Tensor, nn
-from torch.nn.functional import pad
 
 from duple_lite.data.dataset import Likes
-from duple_lite.models.base import Scorer, TripletModel, dot, pairwise_loss
-from duple_lite.models.layers import AttributeBags, linear, matrix, once_each, rows_of, table
+from duple_lite.models.base import Scorer, TripletModel, pairwise_loss
+from duple_lite.models.layers import DistinctTable, attribute_vectors, linear, matrix, table
 from duple_lite.settings import Training, number
+from duple_lite.tensors.deferred import alongside, once_each, rows_of
+from duple_lite.tensors.products import dot
+from duple_lite.tensors.sparse import weighted_sums
 
 
 @dataclass(frozen=True)
@@ -27,24 +29,27 @@ class AMCF(TripletModel):
     def __init__(self, likes: Likes, settings: AMCFSettings) -> None:
         super().__init__(likes, settings)
         dim = settings.dim
-        self.users, self.items = table(self.n_users, dim), table(self.n_items, dim)
+        self.users, self.items = table(self.n_users, dim), DistinctTable(self.n_items, dim)
         self.biases = table(self.n_items, 1, sd=0)
-        self.bags = AttributeBags(likes.attributes.matrix)
-        self.attributes = matrix(self.bags.size, dim)
-        self.attention = nn.Sequential(linear(dim, 50), linear(50, 25), linear(25, self.bags.size))
+        self.bags = attribute_vectors(likes)
+        self.attributes = matrix(self.bags.shape[1], dim)
+        self.attention = nn.Sequential(
+            linear(dim, 50), linear(50, 25), linear(25, self.bags.shape[1])
+        )
 
+    @once_each
     def distances(self, items: Tensor, embedded: Tensor) -> Tensor:
         """How far each item is from the mixture of its attributes; 0 if it has none."""
         index, value = self.bags.lists(items)
-        logits = pad(self.attention(embedded.detach()), (0, 1)).gather(-1, index)
+        logits = self.attention(embedded.detach()).gather(-1, index)
         weights = logits.masked_fill(value == 0, -1e9).softmax(-1)
-        gap = self.bags.combine(index, weights, self.attributes) - embedded
+        gap = weighted_sums(self.attributes, index, weights) - embedded
         return gap.norm(dim=-1) * (value[..., 0] > 0)
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         embedded = self.items(items)
         ranking = pairwise_loss(dot(self.users(users), embedded) + self.biases(items)[..., 0])
-        (distances,) = once_each(lambda *each: (self.distances(*each),), items, items, embedded)
+        distances = self.distances(alongside(embedded, items), embedded)
         return ranking + self.settings.attribute_weight * distances.mean()
 
     def scorer(self) -> Scorer:

@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 
 from duple_lite.data.dataset import Likes
-from duple_lite.models.base import ALL, Scorer, TripletModel, dot, pairwise_loss
-from duple_lite.models.layers import AttributeBags, matrix, rows_of, table
-from duple_lite.optimiser import total_by_row
+from duple_lite.models.base import Scorer, TripletModel, pairwise_loss
+from duple_lite.models.layers import attribute_vectors, matrix, table
 from duple_lite.settings import Training, number
+from duple_lite.tensors.deferred import rows_of
+from duple_lite.tensors.dense import linear
+from duple_lite.tensors.products import dot
+from duple_lite.tensors.sparse import totals_by_row
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,15 @@ class AMR(TripletModel):
         super().__init__(likes, settings)
         self.users = table(self.n_users, settings.dim)
         self.items = table(self.n_items, settings.dim)
-        self.bags = AttributeBags(likes.attributes.matrix)
-        self.projection = matrix(self.bags.size, settings.dim)
+        self.bags = attribute_vectors(likes)
+        self.projection = matrix(self.bags.shape[1], settings.dim)
         wait = settings.warm_up * math.ceil(likes.matrix.nnz / settings.batch_size)
         self.register_buffer("steps_to_wait", torch.tensor(wait), persistent=False)
         self.register_buffer("zeros", torch.zeros(self.n_items, settings.dim), persistent=False)
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         points = self.users(users)
-        scores = dot(points, self.items(items) + self.bags.project(items, self.projection))
+        scores = dot(points, self.items(items) + self.bags.times(self.projection, items))
         attacked = scores + dot(points, self.attack(points.detach(), items, scores.detach()))
         weight = self.settings.adversary_weight * (self.steps_to_wait.sub_(1) < 0)
         return pairwise_loss(scores) + weight * pairwise_loss(attacked)
@@ -52,15 +55,16 @@ class AMR(TripletModel):
     def attack(self, points: Tensor, items: Tensor, scores: Tensor) -> Tensor:
         """EΔ (batch, 2, dim), where Δ is the loss's gradient in an item's content, at length ε.
 
-        That gradient is Eᵀh for the gradient h in the item's vector, so EΔ needs only EEᵀ.
+        E is the projection. If h is the gradient in the item's vector, that in its content is Eᵀh.
+        So EΔ needs only the small matrix EEᵀ.
         """
         pull = (scores[:, 1:] - scores[:, :1]).sigmoid() * points
         slopes = torch.stack([-pull, pull], 1).flatten(0, 1)
-        slopes = total_by_row(slopes, items.flatten(), self.zeros).view(*items.shape, -1)
-        moved = slopes @ (self.projection.detach().T @ self.projection)
+        slopes = totals_by_row(slopes, items.flatten(), self.zeros).view(*items.shape, -1)
+        moved = linear(slopes, self.projection.T @ self.projection.detach())
         squared_length = (moved.detach() * slopes).sum(-1, keepdim=True)
         return moved * (self.settings.radius * squared_length.clamp(min=1e-24).rsqrt())
 
     def scorer(self) -> Scorer:
-        vectors = self.items.weight + self.bags.project(ALL, self.projection)
+        vectors = self.items.weight + self.bags @ self.projection
         return lambda users, items: dot(self.users(users), rows_of(vectors, items))

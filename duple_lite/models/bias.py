@@ -10,7 +10,7 @@ from torch import Tensor
 
 from duple_lite.data.dataset import Likes
 from duple_lite.data.feedback import Feedback, Pairs
-from duple_lite.models.rating_base import RatingModel
+from duple_lite.models.rating import RatingModel
 from duple_lite.settings import Settings, choice, number
 
 MIN_RIDGE = 1e-3

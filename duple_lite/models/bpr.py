@@ -3,9 +3,11 @@
 from torch import Tensor
 
 from duple_lite.data.dataset import Likes
-from duple_lite.models.base import Scorer, TripletModel, dot, pairwise_loss
-from duple_lite.models.layers import rows_of, table
+from duple_lite.models.base import Scorer, TripletModel, pairwise_loss
+from duple_lite.models.layers import table
 from duple_lite.settings import Training
+from duple_lite.tensors.deferred import rows_of
+from duple_lite.tensors.products import dot
 
 
 class BPR(TripletModel):

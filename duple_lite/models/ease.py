@@ -7,12 +7,12 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from duple_lite import memory
+from duple_lite import devices
 from duple_lite.data.dataset import Likes
 from duple_lite.errors import TooLargeError
 from duple_lite.models.base import Model
-from duple_lite.models.layers import SparseRows
 from duple_lite.settings import Settings, number
+from duple_lite.tensors.sparse import SparseMatrix
 
 MAX_SIDE = 25_000
 _BLOCK = 256
@@ -53,8 +53,10 @@ class EASE(Model):
                 f"ease would invert a {side:,} x {side:,} matrix, in {12 * side**2 / 1e9:,.0f} GB. "
                 f"It needs at most {MAX_SIDE:,} users, or at most that many items. Try bpr."
             )
-        memory.require(12 * side**2, f"ease, to invert a {side:,} x {side:,} matrix,", "Try bpr.")
-        self.rows = SparseRows(X if self.by_items else sparse.csr_array(X.T))
+        devices.require_memory(
+            12 * side**2, f"ease, to invert a {side:,} x {side:,} matrix,", "Try bpr."
+        )
+        self.rows = SparseMatrix(X if self.by_items else sparse.csr_array(X.T))
         self.register_buffer("inverse", torch.zeros(side, side))
         self.register_buffer("diagonal", torch.ones(self.n_items))
 
@@ -68,14 +70,14 @@ class EASE(Model):
             return
         explained = np.zeros(self.n_items)  # the diagonal of XᵀXP, which is I - λP
         for start in range(0, X.shape[0], _BLOCK):
-            product = self.rows.times(self.inverse[start : start + _BLOCK].T.contiguous())
+            product = self.rows @ self.inverse[start : start + _BLOCK].T
             explained += (X[start : start + _BLOCK] * product.cpu().numpy().T).sum(axis=0)
         self.diagonal.copy_(torch.as_tensor((1 - explained) / ridge))
 
     def scores(self, users: Tensor) -> Tensor:
         if self.by_items:
             return self.rows.times(self.inverse, users) / -self.diagonal
-        return self.rows.times(self.inverse[users].T.contiguous()).T / -self.diagonal
+        return (self.rows @ self.inverse[users].T).T / -self.diagonal
 
 
 class PlainEASE(EASE):

@@ -4,9 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from duple_lite.data.dataset import Likes
-from duple_lite.models.base import ALL, Scorer, TripletModel, dot, pairwise_loss
-from duple_lite.models.layers import AttributeBags, linear, matrix, rows_of, table
+from duple_lite.models.base import ALL, Scorer, TripletModel, pairwise_loss
+from duple_lite.models.layers import attribute_vectors, linear, matrix, table
 from duple_lite.settings import Training
+from duple_lite.tensors.deferred import rows_of
+from duple_lite.tensors.products import dot
 
 _ATTENTION_SIZE = 32
 
@@ -21,8 +23,8 @@ class NARRE(TripletModel):
         dim = settings.dim
         self.users, self.items = table(self.n_users, dim), table(self.n_items, dim)
         self.biases = table(self.n_items, 1, sd=0)
-        self.bags = AttributeBags(likes.attributes.matrix)
-        self.attributes, self.mixer = matrix(self.bags.size, dim), matrix(dim, dim)
+        self.bags = attribute_vectors(likes)
+        self.attributes, self.mixer = matrix(self.bags.shape[1], dim), matrix(dim, dim)
         self.attention = nn.Sequential(linear(dim, _ATTENTION_SIZE), nn.ReLU())
         self.usefulness = matrix(_ATTENTION_SIZE, 1)
 
@@ -33,9 +35,10 @@ class NARRE(TripletModel):
         """
         logits = self.attention(self.attributes) @ self.usefulness
         weights = (logits - logits.detach().mean()).clamp(-30, 30).exp()
-        sums = self.bags.project(items, torch.cat([weights * self.attributes, weights], 1))
+        weighted = weights * self.attributes @ self.mixer
+        sums = self.bags.times(torch.cat([weighted, weights], 1), items)
         numerator, denominator = sums.split([len(self.mixer), 1], -1)
-        return numerator / (denominator + (denominator == 0)) @ self.mixer
+        return numerator / (denominator + (denominator == 0))
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         vectors = self.items(items) + self.summaries(items)

@@ -21,4 +21,4 @@ class Popularity(Model):
         self.counts.copy_(torch.as_tensor(likes.matrix.sum(axis=0)))
 
     def scorer(self) -> Scorer:
-        return lambda users, items: self.counts[items].expand(len(users), -1).clone()
+        return lambda users, items: self.counts[items].expand(len(users), -1)

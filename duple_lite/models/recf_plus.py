@@ -8,11 +8,11 @@ from scipy.sparse.linalg import aslinearoperator
 from torch import Tensor
 
 from duple_lite.data.dataset import Likes
-from duple_lite.data.descriptions import CONTROLS, KINDS, Described
 from duple_lite.data.feedback import Feedback, Pairs
 from duple_lite.models.bias import MIN_RIDGE, Bias, BiasSettings, solve_biases
-from duple_lite.models.truncated_svd import truncated_svd
+from duple_lite.models.recf.descriptions import CONTROLS, KINDS, Described, description_matrix
 from duple_lite.settings import choice, number
+from duple_lite.tensors.svd import truncated_svd
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ class RecfPlus(Bias):
 
     def _fit(self, centred: Pairs, feedback: Feedback, seed: int) -> None:
         settings = self.settings
-        described = feedback.descriptions.matrix(settings.descriptions, settings.control, seed)
+        described = description_matrix(
+            feedback.descriptions, settings.descriptions, settings.control, seed
+        )
         F = principal_features(described, settings.rank)
         ridges = (settings.user_ridge, settings.item_ridge, settings.feature_ridge)
         users, items = solve_biases(centred, self.n_users, F, ridges)

@@ -1,6 +1,6 @@
 import pytest
 
-from duple_lite.data import download
+from duple_lite.data.named import download
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from duple_lite.errors import InputError
+from duple_lite.evaluation.metrics import METRICS
 from duple_lite.experiments import all_claims, duple_diagnostic, duple_tables, grids, showing
 from duple_lite.experiments.duple_claims import CLAIMS, verdicts
 from duple_lite.experiments.records import pack
 from duple_lite.experiments.results import Results
 from duple_lite.experiments.verdict import CANNOT_BE_TESTED, DOES_NOT_HOLD, HOLDS
-from duple_lite.metrics import METRICS
 from tools.build_book import ROOT
 
 PUBLISHED = ROOT / "data" / "published"

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from duple_lite.errors import InputError
-from duple_lite.experiments.statistics import Difference, interval, paired
+from duple_lite.evaluation.statistics import interval
+from duple_lite.experiments.statistics import Difference, paired
 
 
 def test_the_interval_of_five_values_uses_the_tabulated_quantile():

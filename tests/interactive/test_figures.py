@@ -11,9 +11,9 @@ import torch
 from scipy import stats
 
 from duple_lite import InputError
-from duple_lite.evaluation import PROTOCOLS
+from duple_lite.evaluation.ranking import PROTOCOLS
 from duple_lite.interactive import figures
-from duple_lite.models.gaussian import covariance_preference
+from duple_lite.models.duple.equations import covariance_preference
 
 MARKUP = "</script><!-- <b>Tom & Jerry</b> $1 $2"
 POINTS = pd.DataFrame(

@@ -63,7 +63,7 @@ def test_the_adversary_of_amr_waits_for_the_warm_up(data):
 
 def test_the_divergence_is_kullback_and_leiblers():
     mean, log_variance = torch.randn(2, 5, 3, generator=torch.Generator().manual_seed(0))
-    expected = kl_divergence(Normal(mean, (log_variance / 2).exp()), Normal(0, 1)).sum()
+    expected = kl_divergence(Normal(mean, (log_variance / 2).exp()), Normal(0, 1)).sum(-1)
     assert_close(divergence(mean, log_variance), expected)
 
 
@@ -78,7 +78,7 @@ def test_dvmf_trains_on_draws_and_ranks_by_means(data):
     drawn_user = user[0] + (user[1] / 2).exp() * noise[:, 0]
     drawn_items = item[0] + (item[1] / 2).exp() * noise[:, 1:]
     expected = ranking_loss((drawn_user[:, None] * drawn_items).sum(-1))
-    expected += 0.1 * (divergence(*user) + divergence(*item)) / 4
+    expected += 0.1 * (divergence(*user).sum() + divergence(*item).sum()) / 4
     assert_close(network.loss(USERS, PAIRS), expected)
     assert network.loss(USERS, PAIRS) != expected
     assert_close(network.scorer()(USERS, PAIRS), (user[0][:, None] * item[0]).sum(-1))

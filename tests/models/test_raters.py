@@ -12,9 +12,10 @@ from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 import duple_lite as dl
 from duple_lite.data.feedback import Feedback
 from duple_lite.data.rating_split import hold_out_ratings, split_ratings
-from duple_lite.fitting import learn
+from duple_lite.evaluation.rating import errors
 from duple_lite.models.recf import LITERAL
-from duple_lite.rating import errors
+from duple_lite.models.recf.descriptions import description_matrix
+from duple_lite.training.learning import learn_to_rate
 from tests.planted import RATERS, frames, genre, liking, quick, same_weights, untrained
 
 SWEEPING = [name for name in RATERS if name not in ("bias", "recf-plus")]
@@ -93,7 +94,7 @@ def test_every_model_but_svd_learns_from_the_labels(data, name):
     other = replace(train, labels=replace(train.labels, values=train.labels.values[::-1]))
     networks = [untrained(name, train.likes) for _ in range(2)]
     for network, feedback in zip(networks, [train, other], strict=True):
-        learn(network, feedback, None)
+        learn_to_rate(network, feedback, None)
     assert same_weights(*networks) == (name == "svd")
 
 
@@ -118,7 +119,7 @@ def test_the_solver_has_the_settings_and_the_second_phase_drops_the_descriptions
     ):
         assert (k.weight, k.beta) == (weight, pytest.approx(0.5 * len(pairs) / (64 * 160)))
         np.testing.assert_allclose(k.T.values, pairs.values - pairs.values.mean())
-    left = np.linalg.svd(solver.relations[1].T.to_dense())[0][:, :3]
+    left = np.linalg.svd(solver.relations[1].T.dense())[0][:, :3]
     np.testing.assert_allclose(solver.U @ solver.U.T, left @ left.T, atol=1e-10)
     assert (solver.text.weight, solver.text.z[-1]) == (2.5, 0)
     losses = []
@@ -157,9 +158,9 @@ def test_fit_chooses_the_sweeps_on_a_holdout_and_then_learns_from_everything(tas
     changes = {"rank": 6, "epochs": 20}
     model, whole = dl.fit("recf", tastes, **quick("recf", seed=2, **changes)), Feedback.of(tastes)
     rest, validation = hold_out_ratings(whole, 2)
-    history = learn(untrained("recf", rest.likes, **changes), rest, validation)
+    history = learn_to_rate(untrained("recf", rest.likes, **changes), rest, validation)
     final = untrained("recf", whole.likes, rank=6, epochs=history["rmse"].argmin() + 1)
-    learn(final, whole, None)
+    learn_to_rate(final, whole, None)
     assert model.network.settings.epochs == final.settings.epochs < 20
     assert same_weights(model.network, final)
     assert model.likes.rated.nnz == len(tastes.ratings)
@@ -173,7 +174,7 @@ def test_the_biases_and_tastes_are_ridge_regressions_on_pooled_data(data, name, 
     R, L = report.split.train.ratings, report.split.train.labels
     worth = np.where(L.values, R.values[R.values >= 4].mean(), R.values[R.values < 4].mean())
     users, items, y = np.r_[R.users, L.users], np.r_[R.items, L.items], np.r_[R.values, worth]
-    F, C = np.zeros((160, 3)), data.descriptions.matrix(kind)
+    F, C = np.zeros((160, 3)), description_matrix(data.descriptions, kind)
     if name == "recf-plus":
         scores = PCA(3, svd_solver="covariance_eigh").fit_transform(C.matrix[C.mask])
         F[C.mask] = scores / np.sqrt((scores**2).sum(1).mean())
@@ -208,9 +209,10 @@ def test_an_unknown_user_or_item_is_the_average_one(tastes):
 
 @pytest.mark.parametrize("name", RATERS)
 def test_two_users_with_one_rating_each_and_no_words(name):
-    model = dl.fit(name, liking({"ann": "a", "bo": "b"}), **quick(name))
+    ratings = pd.DataFrame({"user": ["ann", "bo"], "item": ["a", "b"], "rating": [5, 4]})
+    model = dl.fit(name, ratings, **quick(name))
     assert list(model.recommend(["ann", "bo"])["item"]) == ["b", "a"]
-    assert model.predict("ann", "b") == 5
+    assert 4 <= model.predict("ann", "b") <= 5
 
 
 @pytest.mark.parametrize("name", RATERS)
@@ -225,7 +227,13 @@ def test_low_ratings_alone_and_a_single_one_to_learn_from(data, name):
     ("call", "message"),
     [
         (lambda data: run("bpr", data, density=0.01), "density is for models that predict"),
-        (lambda data: run("recf", liking({1: "abcd"})), "only 4 ratings"),
+        (
+            lambda data: run(
+                "recf", replace(data, ratings=data.ratings[12:16].assign(rating=[1, 2, 4, 5]))
+            ),
+            "only 4 ratings",
+        ),
+        (lambda data: run("recf", liking({1: "abcdef"})), "no rating to predict"),
         (lambda data: run("recf", data, ridge=0), "ridge must be"),
         (lambda data: run("recf", data, descriptions="bert"), "descriptions must be one of"),
         (lambda data: dl.fit("popularity", data).predict("u000", "i000"), "predicts no ratings"),

@@ -1,4 +1,6 @@
-"""What every registered model must do."""
+"""What every model must do, whether it is registered or a reader's own."""
+
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import torch
 import duple_lite as dl
 from duple_lite.models import MODELS
 from duple_lite.models.base import ALL
+from tests.models.own import OWN
 from tests.planted import RANKERS, TRAINED, frames, genre, liking, quick, same_weights, untrained
 
 
@@ -16,7 +19,7 @@ def test_an_unknown_model_is_named_beside_the_known_ones(data):
         dl.evaluate("dupel", data)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [*MODELS, *OWN])
 def test_a_seed_gives_one_result_whatever_the_global_random_state(data, evaluated, name):
     first = evaluated(name)
     with torch.random.fork_rng(devices=[]):
@@ -29,7 +32,7 @@ def test_a_seed_gives_one_result_whatever_the_global_random_state(data, evaluate
     assert not same_weights(first.model.network, other.model.network)
 
 
-@pytest.mark.parametrize("name", [name for name in RANKERS if name != "popularity"])
+@pytest.mark.parametrize("name", [name for name in RANKERS + OWN if name != "popularity"])
 def test_a_model_finds_the_planted_tastes(data, name):
     report = dl.evaluate(name, data, **quick(name, dim=16, epochs=25))
     table = report.model.recommend(data.users, 5)
@@ -37,7 +40,7 @@ def test_a_model_finds_the_planted_tastes(data, name):
     assert report.sampled["auc"] > 0.75
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [*MODELS, *OWN])
 @torch.no_grad()
 def test_a_score_depends_on_neither_the_other_candidates_nor_the_other_users(evaluated, name):
     score, users = evaluated(name).model.network.scorer(), torch.tensor([3, 40, 11])
@@ -47,11 +50,12 @@ def test_a_score_depends_on_neither_the_other_candidates_nor_the_other_users(eva
     torch.testing.assert_close(score(users[1:2], items[1:2, :1]), everything[1:2, 8:9])
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [*MODELS, *OWN])
 def test_ranking_leaves_the_model_as_it_was(fitted, name):
     model = fitted(name)
-    before = model.recommend("u000", 200)
-    model.recommend("u001", exclude=model.likes.items.index)
+    before, weights = model.recommend("u000", 200), deepcopy(model.network)
+    model.recommend(model.likes.users, exclude=model.likes.items.index)
+    assert same_weights(model.network, weights)
     pd.testing.assert_frame_equal(model.recommend("u000", 200), before)
 
 
@@ -68,13 +72,13 @@ def test_data_without_attributes(name, tmp_path):
     assert table["score"].is_unique or name in ("popularity", "content")
 
 
-@pytest.mark.parametrize("name", RANKERS)
+@pytest.mark.parametrize("name", RANKERS + OWN)
 def test_two_users_with_one_like_each(name):
     model = dl.fit(name, liking({"ann": "a", "bo": "b"}), **quick(name, dim=1, rank=1))
     assert list(model.recommend(["ann", "bo"])["item"]) == ["b", "a"]
 
 
-@pytest.mark.parametrize("name", RANKERS)
+@pytest.mark.parametrize("name", RANKERS + OWN)
 def test_a_user_or_item_seen_only_in_the_test_split_is_counted(name):
     data = liking({"ann": "abcd", "bo": "bcde", "new": "z", "all": "abcdez"})
     report = dl.evaluate(name, data, **quick(name))

@@ -1,0 +1,1 @@
+"""Measuring: from scores to metrics, reports and comparisons."""

@@ -1,0 +1,1 @@
+"""The speed tricks, behind plain calls. The models read the same without opening this folder."""
