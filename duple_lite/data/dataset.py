@@ -59,13 +59,16 @@ class Dataset:
     items: pd.DataFrame
     """Indexed by id: ``title`` to show, ``text`` to take attributes from, and users' ``tags``."""
     ratings: pd.DataFrame
-    """Columns ``user`` and ``item`` (row numbers, sorted) and ``rating``."""
+    """Columns ``user`` and ``item`` (row numbers, sorted), ``rating``, and ``time`` if it is known.
+
+    A date is in seconds since 1970, and a row without a time has NaN.
+    """
     like_from: float
     """The lowest rating that counts as a like."""
     min_likes: int
     """Above 0, the paper's filter: keep the users with this many likes, and the items they like."""
     merged: int
-    """How many rows repeated a user and an item, and gave way to the latest."""
+    """How many rows repeated a user and an item, and gave way to the latest or were added up."""
     vectors: np.ndarray | None = None
     """What ``with_vectors`` gave: a row for each item, NaN where it has no description."""
     summary: str = ""

@@ -1,179 +1,310 @@
-"""Finding a table's header, and which column is which."""
+"""A table's columns: what each is called, and what kind of thing it holds."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from duple_lite.data.reading.cells import is_date, is_number
+from duple_lite.data.reading import cells, names, scales
+from duple_lite.data.reading.options import NONE, Answer, Name, question
 from duple_lite.data.reading.tables import Table
-from duple_lite.errors import InputError
+from duple_lite.errors import InputError, TooLargeError
 
-Column = str | int
-"""A column's name, or its place counted from 1."""
-NONE = "none"
-
-
-def _ids(things: str) -> list[str]:
-    return [thing + end for end in ("id", "", "name") for thing in things.split()]
+MAX_IDS = 5_000_000
+SAMPLE, EVIDENCE = 1000, 100_000
+"""How many rows show what a column holds, and how many show how two columns go together."""
 
 
-_THINGS = "item movie film book product song track game anime business recipe article course"
-COUNTS = ["plays", "playcount", "playcounts", "count", "counts", "listens", "listencount"]
-COUNTS += ["clicks", "views", "purchases", "quantity", "hours", "playtime", "weight"]
-TITLES = ["title", "name", *(t + end for end in ("title", "name", "") for t in _THINGS.split())]
-LISTS = ["genres", "genre", "categories", "category", "keywords", "attributes", "features", "类型"]
-PROSE = ["description", "overview", "summary", "synopsis", "plot", "abstract"]
-PROSE += ["author", "authors", "bookauthor", "artist", "director", "brand", "简介"]
-NAMES = {
-    "user": [*_ids("user customer reviewer member reader visitor student person"), "uid", "用户"],
-    "item": [
-        *_ids(_THINGS),
-        "iid",
-        "asin",
-        "parentasin",
-        "isbn",
-        "sku",
-        "物品",
-        *TITLES,
-        *_ids("artist"),
-    ],
-    "rating": [
-        *("rating", "ratings", "score", "stars", "star", "rate", "overall", "userrating"),
-        *("bookrating", "starrating", "grade", "vote", "liked", "like", "thumbs", "thumb"),
-        *("label", "value", "评分", *COUNTS),
-    ],
-    "time": [
-        *("timestamp", "time", "date", "datetime", "ts", "unixreviewtime", "ratedat"),
-        *("createdat", "updatedat", "ratingdate", "daterated", "时间"),
-    ],
-    "title": [*TITLES, "标题"],
-    "tags": ["tags", "tag", "标签"],
-}
-"""For each role, the names that it goes by, the likeliest first, as ``key`` spells them."""
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of cells, indexed by their lines in the table."""
+
+    table: Table
+    place: int
+    """Counted from 1."""
+    name: str
+    """Empty if the header gives none."""
+    cells: pd.Series
+
+    @property
+    def label(self) -> str:
+        """What to call the column in a message."""
+        return self.name or f"column {self.place}"
+
+    @property
+    def option(self) -> Name:
+        """What to call the column in an option."""
+        return self.name or self.place
+
+    @cached_property
+    def key(self) -> str:
+        return names.key(self.name)
+
+    @cached_property
+    def topic(self) -> str:
+        """What the name says that the column is about. A nameless first one numbers the rows."""
+        return names.topic(self.name) if self.name or self.place > 1 else "fact"
+
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """How often each line occurs, in rows from all over the table. A missing cell is ``""``."""
+        codes, distinct = self._part(slice(None, None, len(self.cells) // SAMPLE + 1))
+        counts = np.bincount(codes).tolist()
+        if len(distinct) == 1 and len(codes) < len(self.cells):  # the exceptions may be rare
+            distinct = self.factors[1][:SAMPLE]
+        found: Counter[str] = Counter()
+        for line, count in zip_longest(map(cells.as_line, distinct), counts, fillvalue=1):
+            found["" if str(line).casefold() in cells.MISSING else str(line)] += count
+        return found
+
+    @cached_property
+    def kind(self) -> str:
+        """The ``cells.kind`` of most of the distinct cells, or ``"empty"``."""
+        kinds = Counter(map(cells.kind, filter(None, self.sample)))
+        return max(sorted(kinds), key=kinds.__getitem__, default="empty")
+
+    @property
+    def varies(self) -> bool:
+        return len(self.sample) > 1
+
+    @property
+    def is_few(self) -> bool:
+        return len(self.sample) <= 20
+
+    @property
+    def is_graded(self) -> bool:
+        return self.kind in ("numbers", "verdicts")
+
+    @cached_property
+    def ratings(self) -> np.ndarray:
+        """The sample's cells that can be read as ratings."""
+        values = np.array(list(map(cells.as_rating, self.sample)), float)
+        values = values.repeat(list(self.sample.values()))
+        return values[np.isfinite(values)]
+
+    @property
+    def looks_rated(self) -> bool:
+        """Whether it holds five or ten points, with or without a code for "not rated"."""
+        if self.kind != "numbers" or (tally := pd.Series(self.ratings).value_counts()).empty:
+            return False
+        tally = tally.drop(scales.suspected_codes(tally))
+        return len(tally) > 1 and scales.usual_like(tally) in (4, 8)
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether it holds a few words, such as good and poor, whose worth only the user knows."""
+        is_plain = self.kind != "numbers" and not re.search(r"\d", "".join(self.sample))
+        return self.is_few and is_plain and None in map(cells.as_rating, self.sample)
+
+    @property
+    def could_be_ids(self) -> bool:
+        """Dates are no ids, and nor are numbers with a fraction, unless the name says so."""
+        fractions = sum(bool(re.fullmatch(r"-?\d+[.,]\d*[1-9]0*", line)) for line in self.sample)
+        fits = self.kind not in ("dates", "clocks") and 2 * fractions <= len(self.sample)
+        return fits or self.key.endswith("id")
+
+    @cached_property
+    def distinct_share(self) -> float:
+        """1 if no cell is repeated, and near 0 if a few fill the column."""
+        lines = list(filter(None, map(cells.as_line, self.cells.head(10 * SAMPLE))))
+        return len(set(lines)) / max(len(lines), 1)
+
+    def follows(self, other: Column) -> bool:
+        """Whether ``other`` settles this column, as a film settles its genre.
+
+        Rows with the same ``other`` must then disagree here far less often than chance would have
+        them do. A table too small to show that gives False.
+        """
+        ours, theirs = self._evidence, other._evidence
+        _, firsts = np.unique(theirs, return_index=True)
+        by_chance = (len(ours) - len(firsts)) * (1 - np.bincount(ours).max() / len(ours))
+        return bool(by_chance >= 4 and (ours != ours[firsts[theirs]]).sum() <= by_chance / 10)
+
+    @cached_property
+    def _evidence(self) -> np.ndarray:
+        return self._part(slice(EVIDENCE))[0]
+
+    def _part(self, rows: slice) -> tuple[np.ndarray, list[Any]]:
+        return replace(self, cells=self.cells.iloc[rows]).factors
+
+    @cached_property
+    def factors(self) -> tuple[np.ndarray, list[Any]]:
+        """Each row's place among the distinct cells, and those cells."""
+        try:
+            codes, distinct = pd.factorize(self.cells, use_na_sentinel=False)
+        except (TypeError, NotImplementedError):  # lists cannot be hashed
+            codes, distinct = pd.factorize(np.array(list(map(cells.as_line, self.cells)), object))
+        return codes.astype(np.int32), distinct.tolist()
+
+    def read(self, meaning: Callable[[Any], Any]) -> np.ndarray:
+        """What ``meaning`` makes of each distinct cell. The rows' codes in ``factors`` index it."""
+        values = []
+        for code, cell in enumerate(self.factors[1]):
+            try:
+                values.append(meaning(cell))
+            except ValueError as error:
+                place = self.cells.index[(self.factors[0] == code).argmax()]
+                raise self.table.fault(place, f"{str(cell)[:60]!r} {error}") from error
+        return np.array(values, object)
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """The distinct cells as ids."""
+        if any(isinstance(cell, list | tuple | dict | np.ndarray) for cell in self.cells.head(9)):
+            raise self.table.fault(
+                self.cells.index[0], "expected one value in a cell, not several."
+            )
+        if len(self.factors[1]) > MAX_IDS:
+            raise TooLargeError(f"{self.table.name} has more than {MAX_IDS:,} ids, the limit.")
+        return self.read(cells.as_id)
+
+    def lines(self) -> np.ndarray:
+        """Each row's cell as a line of text."""
+        return self.read(cells.as_line)[self.factors[0]]
+
+    def __add__(self, other: Column) -> Column:
+        """The two columns as one, such as a title with its year, or a date with its hour."""
+        both = pd.Series(self.lines() + " " + other.lines(), self.cells.index)
+        return replace(self, name=f"{self.option}+{other.option}", cells=both)
 
 
-def key(name: object) -> str:
-    """A name without its case, spaces and punctuation, or a suffix such as ``(1-5)``."""
-    plain = unicodedata.normalize("NFKC", str(name)).casefold()
-    return re.sub(r"\(.*\)|:(token|float)(_seq)?$|[\W_]", "", plain)
+def named(columns: Iterable[Column], usual: Sequence[str]) -> list[Column]:
+    """The columns that have one of the ``usual`` names, in the order of those."""
+    return sorted((c for c in columns if c.key in usual), key=lambda c: usual.index(c.key))
+
+
+def first(columns: Iterable[Column]) -> Column | None:
+    """The first of the columns, if there are any."""
+    return next(iter(columns), None)
+
+
+def choices(option: str, columns: Sequence[Column]) -> list[Answer]:
+    """An answer for each of the first few columns, which gives that column to ``option``."""
+    if len({column.label for column in columns}) < len(columns):
+        return [(f"If it is column {column.place}", option, column.place) for column in columns]
+    return [(f"If it is {column.label}", option, column.option) for column in columns[:6]]
+
+
+def labels(columns: Sequence[Column], most: int = 12) -> str:
+    """The first few columns' labels, for a message."""
+    rest = f" and {len(columns) - most:,} more" * (len(columns) > most)
+    return ", ".join(column.label[:60] for column in columns[:most]) + rest
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a table's rows start, and what its columns are called."""
+    """A table's columns, without the title above them or a row of totals below."""
 
     table: Table
-    start: int
-    """The first row of data, counted from 0."""
-    width: int
-    header: list[str] | None
+    columns: list[Column]
+    has_header: bool
+    notes: list[str]
 
     @classmethod
-    def of(cls, table: Table, required: Sequence[Sequence[Column]]) -> Layout:
-        """The header is the first row with one of the names for each ``required`` column."""
-        rows = [[cell.strip() for cell in row] for row in table.head]
-        if table.labelled:
-            return cls(table, 1, len(rows[0]), rows[0])
-        full = [n for n, row in enumerate(rows) if sum(map(bool, row)) > 1]
-        if not full:
-            raise InputError(
-                f"{table.name} has no table of two or more columns in its first rows "
-                f"({table.form})." + " If it should, use --separator." * (table.unit == "line")
-            )
-        wanted = [set(map(key, names)) for names in required]
-        found = {n: sum(bool(names & _words(rows[n])) for names in wanted) for n in full}
-        # A row of data may hold a name by chance, but seldom without a number beside it.
-        named = [n for n in full if found[n] == len(wanted) > 1 or _is_words(rows[n])]
-        best = max(named, key=found.__getitem__, default=full[0])
-        if not (named and found[best]):
-            best = full[0]
-            below = zip(*(rows[n] for n in full[1:]), strict=False)
-            if not (_is_words(rows[best]) and any(all(map(is_number, c)) for c in below)):
-                return cls(table, best, len(rows[best]), None)
-        return cls(table, best + 1, len(rows[best]), rows[best])
+    def of(cls, table: Table, expected: Sequence[Collection[str]], header: str | None) -> Layout:
+        """``expected`` has the names of each column that the table needs, to know its header by."""
+        head = [[cell.strip() for cell in row] for row in table.head]
+        top, has_header = (0, True) if table.labelled else _first_row(table, head, expected)
+        has_header = table.labelled or (has_header if header is None else header == "yes")
+        rows = table.rows(top + has_header, range(len(head[top])))
+        notes = [table.form] + ["no header"] * (not has_header)
+        if above := sum(map(any, head[:top])):
+            notes.append(f"skipping {above} above the table")
+        # The first filled cell of each of the last rows, by the row's place from the end.
+        starts = [
+            next(filter(None, map(cells.as_line, row)), "") for row in rows.tail(9).to_numpy()
+        ]
+        end = max((n - len(starts) for n, cell in enumerate(starts) if cell), default=0)
+        if end and names.key(starts[end]) in names.TOTALS:
+            notes.append(f"skipping the totals on {table.unit} {rows.index[end]}")
+            rows = rows.iloc[:end]
+        if rows.empty:
+            raise InputError(f"{table.name} has no rows below its header.")
+        titles = [
+            re.sub(r"^Unnamed: \d+$", "", cells.as_id(cell)) * has_header for cell in head[top]
+        ]
+        columns = [Column(table, n + 1, title, rows[n]) for n, title in enumerate(titles)]
+        return cls(table, [c for c in columns if c.name or c.kind != "empty"], has_header, notes)
 
-    def rows(self) -> pd.DataFrame:
-        """The cells below the header, with columns numbered from 0."""
-        return self.table.rows(self.start, range(self.width))
+    def check_first_row(self) -> None:
+        """Ask if a first row of words was taken for a rating, but alone has nothing that recurs."""
+        top = [cells.as_line(column.cells.iloc[0]) for column in self.columns]
+        if self.has_header or re.search(r"\d", "".join(top)):
+            return
+        recurs = [column.cells.head(EVIDENCE).duplicated(keep=False) for column in self.columns]
+        if not (rows := np.any(recurs, axis=0))[0] and rows.sum() > 0.8 * (len(rows) - 1):
+            doubt = f"Cannot tell whether the first row of {self.table.name} ({', '.join(top)})"
+            answers = ("If it is", "header", "yes"), ("If it is a rating", "header", "no")
+            raise question(f"{doubt} is a header.", *answers)
 
-    def sample(self, column: int) -> list[str]:
-        """The column's first few cells that are not empty."""
-        cells = (row[column].strip() for row in self.table.head[self.start :] if column < len(row))
-        return list(filter(None, cells))
+    def find(self, name: Name) -> Column | None:
+        """The column that has this name, or else this place. ``A+B`` is two columns as one."""
+        text, key = str(name), names.key(name)
+        found = [column for column in self.columns if column.name == text]
+        found += [column for column in self.columns if key and column.key == key]
+        found += [column for column in self.columns if str(column.place) == text]
+        if found or "+" not in text:
+            return first(found)
+        left, right = map(self.find, text.split("+", 1))
+        return left + right if left and right else None
 
-    def label(self, column: int) -> str:
-        """What to call the column in a message."""
-        return (self.header and self.header[column]) or f"column {column + 1}"
+    def chosen(self, name: Name) -> Column | None:
+        """The column that an option names, which is None for ``"none"``."""
+        if (column := self.find(name)) or name == NONE:
+            return column
+        raise InputError(f"{self.table.name} has no column {name!r}. {self.listing()}")
 
-    def named(self, names: Sequence[str], taken: Sequence[int | None] = ()) -> list[int]:
-        """The columns that have one of ``names``, in the order of those."""
-        keys = [key(cell) for cell in self.header or ()]
-        found = (n for name in dict.fromkeys(names) for n, k in enumerate(keys) if k == name)
-        return [n for n in found if n not in taken]
+    def listing(self) -> str:
+        """A sentence that lists the columns."""
+        if self.has_header:
+            return f"Its columns are: {labels(self.columns, 30)}."
+        return f"It has no header, and {len(self.columns)} columns."
 
-    def chosen(self, column: Column) -> int | None:
-        """The column that an option names."""
-        exact = [n for n, cell in enumerate(self.header or ()) if cell == str(column)]
-        if found := exact or (self.named([key(column)]) if key(column) else []):
-            return found[0]
-        if str(column).isdecimal() and 1 <= int(column) <= self.width:
-            return int(column) - 1
-        if column == NONE:
-            return None
-        raise InputError(f"{self.table.name} has no column {column!r}. {self._listing()}")
-
-    def assign(
-        self, names: Mapping[str, Sequence[str]], given: Mapping[str, Column | None]
-    ) -> dict[str, int | None]:
-        """Each role's column: the one given, the one with a usual name, or the next in order."""
-        roles = {role: self.chosen(name) for role, name in given.items() if name is not None}
-        if len(used := [n for n in roles.values() if n is not None]) > len(set(used)):
-            raise InputError(f"One column of {self.table.name} is given two meanings.")
-        for role in (role for role in names if role not in roles):
-            free = [n for n in range(self.width) if n not in roles.values() and self.sample(n)]
-            found = self.named(names[role], list(roles.values())) if self.header else free
-            if self.header and len(found) > 1 and self.label(found[0]) == self.label(found[1]):
-                raise InputError(f"{self.table.name} has two columns {self.label(found[0])!r}.")
-            if not self.header and found and role == "rating" and self._holds_times(found[0]):
-                found = []
-            roles[role] = found[0] if found else None
-        return {role: roles[role] for role in names}
-
-    def require(self, column: int | None, what: str, option: str) -> int:
-        """``column``, or an error that says how to name it."""
-        if column is None:
-            raise InputError(
-                f"Cannot tell which column of {self.table.name} ({self.table.form}) holds the "
-                f"{what}. {self._listing()} Name it with {option}."
-            )
-        return column
-
-    def describe(self, roles: Mapping[str, int | None]) -> str:
-        """The file, how it was read, and the columns' meanings."""
-        notes = [self.table.form] + ["no header"] * (self.header is None)
-        above = self.table.head[: self.start - (self.header is not None)]
-        if count := sum(any(map(str.strip, row)) for row in above):
-            notes.append(f"skipping {count} above the table")
-        pairs = [f"{role} = {self.label(n)}" for role, n in roles.items() if n is not None]
-        return f"{self.table.name} ({', '.join(notes)}): {', '.join(pairs)}"
-
-    def _holds_times(self, column: int) -> bool:
-        return all(map(is_date, self.sample(column)))
-
-    def _listing(self) -> str:
-        if self.header is None:
-            return f"It has no header, and columns 1 to {self.width}."
-        return f"Its columns are: {', '.join(map(self.label, range(min(self.width, 30))))}."
+    def describe(self, roles: Mapping[str, Column | None], used: Iterable[Column] = ()) -> str:
+        """The file, how it was read, and what became of every column."""
+        pairs = [f"{role} = {column.label}" for role, column in roles.items() if column]
+        taken = {column.place for column in (*roles.values(), *used) if column}
+        joined = {part for c in roles.values() if c and "+" in c.name for part in c.name.split("+")}
+        unused = [c for c in self.columns if c.place not in taken and str(c.option) not in joined]
+        rest = f"; not used: {labels(unused, 30)}" * bool(unused)
+        return f"{self.table.name} ({', '.join(self.notes)}): {', '.join(pairs)}{rest}"
 
 
-def _words(row: list[str]) -> set[str]:
-    return {key(cell) for cell in row if cell and not is_number(cell)}
+def _first_row(
+    table: Table, rows: list[list[str]], expected: Sequence[Collection[str]]
+) -> tuple[int, bool]:
+    """Where the table starts among its first ``rows``, and whether it starts with a header."""
+    full = [n for n, row in enumerate(rows) if sum(map(bool, row)) > 1]
+    if not full:
+        raise InputError(
+            f"{table.name} has no table of two or more columns in its first rows "
+            f"({table.form})." + " If it should, use --separator." * (table.unit == "line")
+        )
+    corners = {n: names.key(next(filter(None, rows[n]))) for n in full}
 
+    def usual_names(n: int) -> int:
+        """A row of data may hold a name by chance, but seldom with a number beside it."""
+        keys = {names.key(cell) for cell in rows[n]}
+        found = sum(not keys.isdisjoint(usual) for usual in expected)
+        starts_with_name = any(corners[n] in usual for usual in expected)
+        is_corner = starts_with_name and list(corners.values()).count(corners[n]) == 1
+        is_words = not any(map(cells.is_number, rows[n]))
+        return found if is_words or found == len(expected) > 1 or is_corner else 0
 
-def _is_words(row: list[str]) -> bool:
-    return not any(map(is_number, row))
+    if usual_names(best := max(full, key=usual_names)):
+        return best, True
+    # A header of unknown names has no number, above a column in which every cell has one.
+    top, below = rows[full[0]], zip(*(rows[n] for n in full[1:]), strict=False)
+    has_number = cells.is_number if re.search(r"\d", "".join(top)) else re.compile(r"\d").search
+    is_numbered = any(
+        any(column) and all(map(has_number, filter(None, column))) for column in below
+    )
+    return full[0], is_numbered and not any(map(has_number, top))

@@ -1,240 +1,184 @@
-"""A user's own ratings and items, from files or data frames, with an account of the reading."""
+"""A user's own ratings and items as a data set, with an account of how they were read."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from duple_lite.data.attributes import own_attributes
-from duple_lite.data.dataset import Dataset, describe_items, latest, sorted_ids
-from duple_lite.data.reading import cells
-from duple_lite.data.reading.columns import COUNTS, LISTS, NAMES, PROSE, Column, Layout, key
-from duple_lite.data.reading.scales import lowest_like
-from duple_lite.data.reading.tables import Table, open_table
-from duple_lite.data.words import joined
-from duple_lite.errors import InputError, TooLargeError
+from duple_lite.data.dataset import Dataset, describe_items, sorted_ids
+from duple_lite.data.reading import cells, names, scales
+from duple_lite.data.reading.columns import Column, Layout
+from duple_lite.data.reading.items import ID_NAMES, join, read_items, refuse_strangers
+from duple_lite.data.reading.options import HEADER, NONE, Answer, Name, Reading, question
+from duple_lite.data.reading.ratings import Ratings
+from duple_lite.data.reading.roles import ROLES, Roles, find_roles
+from duple_lite.data.reading.tables import Source, open_table
+from duple_lite.errors import InputError
 
-MAX_IDS = 5_000_000
-TOTALS = {"total", "totals", "grand total", "sum", "average"}
-Source: TypeAlias = str | Path | pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a user may say about their tables. Whatever is ``None`` is worked out."""
-
-    user_column: Column | None = None
-    item_column: Column | None = None
-    rating_column: Column | None = None
-    """``"none"`` makes every row a like."""
-    time_column: Column | None = None
-    """``"none"`` makes the last of a repeated pair's rows count."""
-    id_column: Column | None = None
-    """This and the next two are columns of the items."""
-    title_column: Column | None = None
-    text_columns: Sequence[Column] | Column | None = None
-    like_from: float | None = None
-    encoding: str | None = None
-    separator: str | None = None
-
-    @classmethod
-    def of(cls, options: dict[str, Any]) -> Reading:
-        """These options, or an error that lists the ones there are."""
-        known = [field.name for field in fields(cls)]
-        if unknown := sorted(options.keys() - known):
-            raise InputError(f"There is no option {unknown[0]!r}. There are: {', '.join(known)}.")
-        return cls(**options)
+__all__ = ["Reading", "Source", "read", "read_several"]
 
 
 def read(ratings: Source, items: Source | None, reading: Reading) -> Dataset:
     """Every user and every item of the two tables. No filter applies."""
-    table = open_table(ratings, "ratings", reading.encoding, reading.separator)
-    layout, roles = _rating_columns(table, reading)
-    user, item, rating, time = roles.values()
-    rows = layout.rows()
-    user_codes, user_ids = _ids(table, rows[user], "users")
-    item_codes, item_ids = _ids(table, rows[item], "items")
-    codes, values = np.zeros(len(rows), np.int32), [1.0]
-    if rating is not None:
-        codes, values = cells.distinct(table, rows[rating], cells.as_rating)
-    scale = np.array(values, np.float32)
-    gaps = {"user": _among(user_ids == "", user_codes), "item": _among(item_ids == "", item_codes)}
-    if rating is not None:
-        gaps["rating"] = _among(np.isnan(scale), codes)
-    kept, left_out = _complete(table, rows, gaps)
-    if not kept.any():
-        raise InputError(f"{table.name} has no ratings{'; ' * bool(left_out)}{left_out}.")
-    places = rows.index
-    if not kept.all():
-        user_codes, item_codes = user_codes[kept], item_codes[kept]
-        codes, places = codes[kept], places[kept]
+    return read_several([ratings], items, reading)[0]
 
-    counted = rating is not None and key(layout.label(rating)) in COUNTS
-    like_from, meaning = lowest_like(table, scale, codes, places, reading.like_from, counted)
-    users, rated = sorted_ids(_met(user_ids, user_codes)), _met(item_ids, item_codes)
+
+def read_several(
+    sources: Sequence[Source], items: Source | None, reading: Reading
+) -> tuple[Dataset, np.ndarray]:
+    """One data set from several tables of ratings, and for each of its ratings, the table's place.
+
+    The tables are parts of one whole, such as a training and a test set. What a like is, is decided
+    on all of them together, and no pair of a user and an item may be in two.
+    """
+    numbers = range(1, len(sources) + 1) if len(sources) > 1 else [0]
+    first, *others = map(_open, sources, numbers, repeat(reading))
+    roles = find_roles(first, reading)
+    if items is not None:
+        catalogue = _open_items(items, roles.item, reading)
+        roles.item, key = join(catalogue, [roles.item, *roles.rivals.get("item", [])], reading)
+    every = [roles, *(_same_roles(layout, roles, reading) for layout in others)]
+    _check_events(every, reading)
+    tables = list(map(Ratings, [first, *others], every, repeat(reading)))
+
+    users = sorted_ids(user for table in tables for user in table.users)
+    rated = {item for table in tables for item in table.items}
     described, about_items = pd.DataFrame({"item": []}), ""
     if items is not None:
-        described, about_items = _items(items, reading, layout.label(roles["item"] or 0), rated)
-    catalogue = sorted_ids([*rated, *described["item"]])
-    user_rows = users.get_indexer(user_ids).astype(np.int32)[user_codes]
-    item_rows = catalogue.get_indexer(item_ids).astype(np.int32)[item_codes]
+        refuse_strangers(catalogue, key, first, rated)
+        described, about_items = read_items(catalogue, key, rated, reading)
+    item_ids = sorted_ids([*rated, *described["item"]])
 
-    def times(repeated: np.ndarray) -> np.ndarray:
-        return cells.times(table, rows[time], np.flatnonzero(kept)[repeated])
-
-    last = latest(user_rows, item_rows, None if time is None else times)
-    columns = {"user": user_rows[last], "item": item_rows[last], "rating": scale[codes][last]}
-    count = len(columns["user"])
-    merged = len(codes) - count
-    notes = [meaning, f"{count:,} ratings by {len(users):,} users of {len(rated):,} items"]
-    if merged:
-        which = "last" if time is None else "latest"
-        notes.append(f"{merged:,} merged, keeping a pair's {which} rating")
-    summary = "; ".join(filter(None, [layout.describe(roles), *notes, left_out]))
-    return Dataset(
-        name="the data" if isinstance(ratings, pd.DataFrame) else Path(ratings).name,
+    like_from, repeats = _meaning(tables, reading)
+    parts = {table: table.merge(users, item_ids, repeats) for table in tables}
+    ratings, origin = _together(parts, users, item_ids)
+    high = max(ratings["rating"].max(), *(table.values.max() for table in tables))
+    if like_from > high:
+        doubt = f"No rating of {first.table.name} reaches {like_from:g}: the highest is {high:g}."
+        answers: list[Answer] = [("If every row is a like", "rating_column", NONE)]
+        if not roles.rating:
+            answers = [("To count a pair's rows", "repeats", "add")] if repeats != "add" else []
+        raise question(f"{doubt} Say what a like is with --like-from.", *answers)
+    lines = [table.account(part, like_from) for table, part in parts.items()]
+    dataset = Dataset(
+        name="the data" if isinstance(sources[0], pd.DataFrame) else Path(sources[0]).name,
         users=users,
-        items=describe_items(catalogue, described),
-        ratings=pd.DataFrame(columns, copy=False),
+        items=describe_items(item_ids, described),
+        ratings=ratings,
         like_from=like_from,
         min_likes=0,
-        merged=merged,
-        summary=f"{summary}.{table.doubt}\n{about_items}".strip(),
+        merged=sum(len(table.values) for table in tables) - len(ratings),
+        summary="\n".join([*lines, about_items]).strip(),
         attribute_rule=own_attributes,
     )
+    return dataset, origin
 
 
-def _rating_columns(table: Table, reading: Reading) -> tuple[Layout, dict[str, int | None]]:
-    names = {role: NAMES[role] for role in ("user", "item", "rating", "time")}
-    given = {role: getattr(reading, f"{role}_column") for role in names}
-    required = {role: [given[role]] if given[role] else names[role] for role in ("user", "item")}
-    layout = Layout.of(table, list(required.values()))
-    roles = layout.assign(names, given)
-    for role in required:
-        layout.require(roles[role], f"{role}s", f"--{role}-column")
-    if roles["rating"] is None and reading.rating_column is None:
-        for column in set(range(layout.width)) - set(roles.values()):
-            if _could_be_ratings(layout, column):
-                advice = "--rating-column, or use --rating-column none if every row is a like"
-                layout.require(None, "ratings", advice)
-    return layout, roles
+def _open(source: Source, number: int, reading: Reading) -> Layout:
+    """A table of ratings. A data frame has no name, so among several it goes by its ``number``."""
+    table = open_table(source, "ratings", reading.encoding, reading.separator)
+    if number and isinstance(source, pd.DataFrame):
+        table = replace(table, name=f"ratings table {number}")
+    given = reading.user_column, reading.item_column
+    expected = [_expected(given[0], names.USERS), _expected(given[1], names.ITEMS)]
+    layout = Layout.of(table, expected, "yes" if HEADER in given else reading.header)
+    if reading.header is None:
+        layout.check_first_row()
+    return layout
 
 
-def _could_be_ratings(layout: Layout, column: int) -> bool:
-    """Whether a column without a known name holds numbers, and is no id or row number."""
-    name = key(layout.header[column]) if layout.header else ""
-    if not name or re.search(r"id$|^index$|^unnamed", name):
-        return False
-    sample = layout.sample(column)
-    return any(cells.is_number(cell) or cell.casefold() in cells.VERDICTS for cell in sample)
-
-
-def _ids(table: Table, column: pd.Series, what: str) -> tuple[np.ndarray, np.ndarray]:
-    codes, ids = cells.distinct(table, column, cells.as_id)
-    if len(ids) > MAX_IDS:
-        raise TooLargeError(f"{table.name} has more than {MAX_IDS:,} {what}, the limit.")
-    return codes, np.array(ids, object)
-
-
-def _among(marked: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return marked[codes] if marked.any() else np.zeros(len(codes), bool)
-
-
-def _met(ids: np.ndarray, codes: np.ndarray) -> set[str]:
-    met = np.zeros(len(ids), bool)
-    met[codes] = True
-    return set(ids[met])
-
-
-def _complete(
-    table: Table, rows: pd.DataFrame, gaps: dict[str, np.ndarray]
-) -> tuple[np.ndarray, str]:
-    """Which rows have no gap, and an account of the others. An empty row needs none."""
-    dropped, notes = np.logical_and.reduce(list(gaps.values())), []
-    if not dropped.all():
-        end = len(rows) - 1 - dropped[::-1].argmin()
-        if cells.as_line(rows.iat[end, 0]).casefold().rstrip(":") in TOTALS:
-            dropped[end] = True
-            notes.append(f"1 of totals ({table.unit} {rows.index[end]})")
-    for what, gap in gaps.items():
-        if count := int((new := gap & ~dropped).sum()):
-            first = rows.index[new.argmax()]
-            notes.append(f"{count:,} with no {what} (first at {table.unit} {first})")
-            dropped |= new
-    return ~dropped, f"rows left out: {', '.join(notes)}" if notes else ""
-
-
-def _items(
-    source: Source, reading: Reading, like: str, rated: set[str]
-) -> tuple[pd.DataFrame, str]:
-    """The items as ``describe_items`` takes them. ``like`` heads their column in the ratings."""
+def _open_items(source: Source, rated: Column, reading: Reading) -> Layout:
     table = open_table(source, "items", reading.encoding, reading.separator)
-    names = {"id": [key(like), "item", "itemid", "id", *NAMES["item"]], "title": NAMES["title"]}
-    layout = Layout.of(table, [[reading.id_column] if reading.id_column else names["id"]])
-    if layout.header:
-        names["tags"] = NAMES["tags"]
-    roles = layout.assign(names, {"id": reading.id_column, "title": reading.title_column})
-    rows = layout.rows()
-    codes, ids = _ids(table, rows[layout.require(roles["id"], "ids", "--id-column")], "items")
-    has_id = (ids != "")[codes]
-    nameless = sum(any(map(cells.as_line, row)) for row in rows[~has_id].to_numpy(object))
-    rows, ids = rows[has_id], ids[codes[has_id]]
+    usual = [rated.key, *ID_NAMES] if rated.key else ID_NAMES
+    return Layout.of(table, [_expected(reading.id_column, usual)], None)
 
-    def lines(column: int | None) -> list[str]:
-        return [""] * len(rows) if column is None else list(map(cells.as_line, rows[column]))
 
-    sources = _text_columns(layout, roles, reading.text_columns)
-    parts = [
-        [_for_attributes(line, layout, column) for line in lines(column)] for column in sources
-    ]
-    text = list(map(joined, zip(*parts, strict=True))) if parts else ""
-    tags = [re.sub("[,;，、]", "|", line) for line in lines(roles.get("tags"))]
-    items = pd.DataFrame({"item": ids, "title": lines(roles["title"]), "text": text, "tags": tags})
+def _expected(given: Name | None, usual: list[str]) -> list[str]:
+    """The names by which to know the header: the one that an option gives, or the usual ones."""
+    is_name = given not in (None, NONE, HEADER) and not str(given).isdecimal()
+    return [names.key(str(given).split("+")[0]), names.key(given)] if is_name else usual
 
-    listed = set(ids)
-    missing = sorted_ids(rated - listed)
-    if len(missing) == len(rated):
-        has = f"such as {ids[0]!r}" if len(ids) else "none at all"
-        raise InputError(
-            f"No rated item, such as {missing[0]!r}, is among the ids of {table.name} ({has}). "
-            "Write the ids the same way in both, or name their column with --id-column."
+
+def _same_roles(layout: Layout, first: Roles, reading: Reading) -> Roles:
+    """The roles in a further table, in which a column means what it did in the ``first``."""
+    same = {}
+    for role in () if first.melted else ROLES:
+        column: Column | None = getattr(first, role)
+        if role == "time" and first.rivals.get(role):
+            continue
+        if column and bool(column.name) == layout.has_header and layout.find(column.option):
+            same[f"{role}_column"] = column.option
+    roles = find_roles(layout, replace(reading, **same))  # type: ignore[arg-type]
+    if bool(roles.rating) != bool(first.rating):
+        has, lacks = (roles, first) if roles.rating else (first, roles)
+        raise question(
+            f"{has.user.table.name} has a column of ratings, and {lacks.user.table.name} has none.",
+            ("If every row of both is a like", "rating_column", "none"),
         )
-    used = {*sources, *roles.values()}
-    unused = [layout.label(n) for n in range(layout.width) if n not in used and layout.sample(n)]
-    notes = {
-        f"text = {' + '.join(map(layout.label, sources))}": sources,
-        f"not used: {', '.join(unused[:8])} (see --text-columns)": unused,
-        f"{len(listed):,} items": True,
-        f"{len(listed - rated):,} of them unrated": listed - rated,
-        f"{nameless:,} rows left out with no id": nameless,
-        f"{len(ids) - len(listed):,} merged, keeping an id's last row": len(ids) > len(listed),
-        f"{len(missing):,} rated items have no row, such as {list(missing[:3])}": len(missing),
-    }
-    return items, "; ".join([layout.describe(roles), *filter(notes.get, notes)]) + f".{table.doubt}"
+    return roles
 
 
-def _text_columns(
-    layout: Layout, roles: dict[str, int | None], given: Sequence[Column] | Column | None
-) -> list[int]:
-    """The columns given, or the one called text, or else the title and all that describe."""
-    if given is not None:
-        chosen = map(layout.chosen, [given] if isinstance(given, str | int) else given)
-        return [column for column in chosen if column is not None]
-    if layout.header is None:
-        others = [n for n in range(layout.width) if n != roles["id"]]
-        return [n for n in others if not all(map(cells.is_number, layout.sample(n)))]
-    title = layout.named(["title", "name"]) if roles["title"] is None else [roles["title"]]
-    return layout.named(["text"]) or title + layout.named([*LISTS, *PROSE], [roles["id"], *title])
+def _check_events(every: list[Roles], reading: Reading) -> None:
+    """A slip in ``events`` must not quietly leave out the rows that were meant."""
+    columns = [roles.event for roles in every if roles.event]
+    seen = sorted({event for column in columns for event in cells.spelt(column.factors[1])})
+    if reading.events is not None and (absent := set(cells.spelt(reading.events)) - set(seen)):
+        found = f"{columns[0].label} holds: {', '.join(seen[:30])}. " if columns else ""
+        raise InputError(
+            f"{every[0].user.table.name} has no event {min(absent)!r}. {found}"
+            "Name the column of events with --event-column if it is another."
+        )
 
 
-def _for_attributes(line: str, layout: Layout, column: int) -> str:
-    """Without HTML tags. In a list, Sci-Fi loses its hyphen to stay one word."""
-    line = re.sub(r"</?[a-zA-Z][^<>]*>|&#?\w+;|\(no genres listed\)", " ", line)
-    is_list = key(layout.label(column)) in LISTS or (layout.header is None and column > 1)
-    return line.replace("-", "").replace("|", ", ") if is_list else line
+def _meaning(tables: list[Ratings], reading: Reading) -> tuple[float, str | None]:
+    """The lowest like, and what to do with a repeated pair, which is None if that is in doubt."""
+    tally = pd.concat(pd.Series(table.values).value_counts() for table in tables)
+    tally, roles = tally.groupby(level=0).sum(), tables[0].roles
+    where = " and ".join(table.table.name for table in tables)
+    topic = roles.rating.topic if roles.rating and not roles.melted else ""
+    counted = topic == "count" or reading.repeats == "add"
+    codes = [] if counted else scales.suspected_codes(tally)
+    if tally.sum() == len(roles.melted) * len(tables[0].users) and tally.index.min() == 0:
+        codes = sorted({0, *codes})  # a sheet with no gap must mark its gaps somehow
+    if codes and reading.unrated is None and len(codes) < len(tally):
+        scales.refuse_codes(where, tally, codes)
+
+    given = reading.like_from
+    tops = sorted(set(filter(None, map(cells.out_of, roles.rating.sample if roles.rating else ()))))
+    if len(tops) > 1:
+        raise InputError(
+            f"{where} has ratings out of {tops[0]} and out of {tops[1]}. Use one scale."
+        )
+    if given is None and tops:
+        given = 0.8 * tops[0]
+    # Numbers under an unknown name, and on no usual scale, may be counts or ratings.
+    is_rating = topic == "rating" or tops or scales.usual_like(tally) is not None
+    repeats = reading.repeats or ("add" if counted else "latest" if is_rating else None)
+    return scales.lowest_like(where, tally, given, counted), repeats
+
+
+def _together(
+    parts: dict[Ratings, pd.DataFrame], users: pd.Index, items: pd.Index
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The tables' ratings in order of user and item, and the table that each came from."""
+    tables = list(parts)
+    origin = np.repeat(np.arange(len(parts), dtype=np.int16), list(map(len, parts.values())))
+    if len(parts) == 1:
+        return parts[tables[0]], origin
+    ratings = pd.concat(parts.values(), ignore_index=True)
+    if any(table.doubts_times for table in tables):
+        ratings = ratings.drop(columns="time", errors="ignore")
+    pairs = ratings["user"].to_numpy(np.int64) * len(items) + ratings["item"].to_numpy()
+    order = pairs.argsort(kind="stable")
+    if len(twice := np.flatnonzero(np.diff(pairs[order]) == 0)):
+        first, second = (tables[n].table.name for n in origin[order[twice[0] : twice[0] + 2]])
+        user, item = divmod(pairs[order[twice[0]]], len(items))
+        raise InputError(
+            f"User {users[user]!r} has item {items[item]!r} in both {first} and {second} (pairs in "
+            f"two tables: {len(twice):,}). Keep each pair in one table."
+        )
+    return ratings.take(order).reset_index(drop=True), origin[order]

@@ -1,54 +1,19 @@
-"""What counts as a like in a user's own ratings."""
+"""What the numbers in a column of ratings mean: which are likes, and which say "not rated"."""
 
 import numpy as np
 import pandas as pd
 
-from duple_lite.data.reading.tables import Table
-from duple_lite.errors import InputError
+from duple_lite.data.reading.options import question
 from duple_lite.settings import checked_number
 
+NINES = (99, 999, 9999, -9, -99, -999, -9999)
+"""What questionnaires write for no answer."""
 
-def lowest_like(
-    table: Table,
-    scale: np.ndarray,
-    codes: np.ndarray,
-    places: pd.Index,
-    given: float | None,
-    counted: bool,
-) -> tuple[float, str]:
-    """The lowest rating that is a like, and the same in words.
 
-    The ratings are ``scale[codes]``, at ``places`` in the table. They are ``counted`` if their
-    column is named as a count, such as of plays.
-    """
-    parts = np.array_split(codes, len(codes) // 2**18 + 1)  # bincount copies its input
-    counts = np.sum([np.bincount(part, minlength=len(scale)) for part in parts], axis=0)
-    values, counts = scale[counts > 0], counts[counts > 0]
+def usual_like(tally: pd.Series) -> float | None:
+    """The lowest like, if the values are on a usual scale. ``tally`` counts each value's rows."""
+    values, shares = tally.index.to_numpy(), tally.to_numpy() / tally.sum()
     low, high = values.min(), values.max()
-    if given is not None:
-        like_from = float(np.float32(checked_number("like_from", given, -1e30, 1e30, whole=False)))
-    elif (usual := _usual_like(values, counts)) is None or (counted and high > 1):
-        highest = places[scale[codes].argmax()]
-        raise InputError(
-            f"The values in {table.name} run from {low:g} to {high:g} ({table.unit} {highest}), "
-            "and do not look like five points, ten points or likes. Say what a like is with "
-            f"--like-from (like_from= in Python): for play counts, {low:g} keeps them all."
-        )
-    else:
-        like_from = usual
-    if like_from > high:
-        raise InputError(
-            f"No rating of {table.name} reaches {like_from:g}: the highest is {high:g}. "
-            "Say what a like is with --like-from."
-        )
-    if low == high:
-        return like_from, "every row is a like"
-    return like_from, f"ratings from {low:g} to {high:g}, of which {like_from:g} or more is a like"
-
-
-def _usual_like(values: np.ndarray, counts: np.ndarray) -> float | None:
-    """The lowest like, if the distinct ``values``, met ``counts`` times, are on a usual scale."""
-    low, high, shares = values.min(), values.max(), counts / counts.sum()
     if set(values) <= {-1, 0, 1}:
         return 1.0
     if low == high > 0:
@@ -62,3 +27,64 @@ def _usual_like(values: np.ndarray, counts: np.ndarray) -> float | None:
         return 4.0
     # A stray 10 among five stars must not turn every other rating into a dislike.
     return 8.0 if 8 <= high <= 10 and shares[values > 5].sum() > 0.1 else None
+
+
+def suspected_codes(tally: pd.Series) -> list[float]:
+    """The values that may stand for "not rated", because they lie outside the others' scale."""
+    values, codes = sorted(tally.index, key=abs), []
+    if len(values) > 1:
+        last, top = abs(values[-1]), abs(values[-2])
+        past_stars = len(values) > 4 and 4 <= top <= 10 and last >= 1.8 * top
+        if past_stars or (values[-1] in NINES and last > 1.5 * top):
+            codes.append(values.pop())
+    below = [value for value in values if value <= 0]
+    # On a fine scale, such as 0 to 100, a 0 is one rating among many unless it is the commonest.
+    stands_out = len(values) <= 22 or tally.idxmax() in below or -1 in below
+    if set(below) <= {0, -1} and max(values) > 2 and stands_out:
+        codes += below
+    return sorted(codes)
+
+
+def refuse_codes(where: str, tally: pd.Series, codes: list[float]) -> None:
+    """Stop and ask whether these values stand for "not rated"."""
+    rest, listed = tally.index.drop(codes), [plain(code) for code in codes]
+    found = " and ".join(f"{tally[code]:,} ratings of {code:g}" for code in codes)
+    every = listed[0] if len(codes) == 1 else ",".join(map(str, listed))
+    raise question(
+        f'{where} has {found}, which may mean "not rated": the others run from {rest.min():g} '
+        f"to {rest.max():g}.",
+        ("To leave them out", "unrated", every),
+        *((f"To leave out {code} alone", "unrated", code) for code in listed if len(codes) > 1),
+        ("If they are real ratings", "unrated", "none"),
+    )
+
+
+def lowest_like(where: str, tally: pd.Series, given: float | None, counted: bool) -> float:
+    """The lowest rating that is a like. ``counted`` says that the values count something."""
+    if given is not None:
+        return float(np.float32(checked_number("like_from", given, -1e30, 1e30, whole=False)))
+    values = tally.index
+    low, high, usual = values.min(), values.max(), usual_like(tally)
+    if usual is not None and not (counted and high > 1):
+        return usual
+    answers = [
+        (
+            "For the top quarter of that range",
+            "like_from",
+            plain(float(f"{high - (high - low) / 4:.3g}")),
+        )
+    ]
+    if high > 0 and (low >= 0 or counted):
+        least = ("If every count above 0 is a like", "like_from", plain(values[values > 0].min()))
+        answers = [least] if counted else [least, *answers]
+    raise question(
+        f"The values in {where} run from {low:g} to {high:g}, and do not look like five points, "
+        "ten points or likes. Say what a like is with --like-from.",
+        *answers,
+        ("If they do not measure liking, and every row is a like", "rating_column", "none"),
+    )
+
+
+def plain(value: float) -> float:
+    """The value as a person would type it: 4, and not 4.0 or 4.000000119."""
+    return int(value) if value == int(value) else float(str(np.float32(value)))

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import bz2
+import gzip
+import json
+import lzma
+import re
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import pandas as pd
-from pandas.io.common import get_handle
 
 from duple_lite.data.reading.decoding import as_utf8
 from duple_lite.data.reading.delimited import Delimited
@@ -20,6 +26,7 @@ HEAD = 50
 """How many rows are searched for the header."""
 SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+Source: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -50,9 +57,7 @@ class Table:
         return InputError(f"{self.name}, {self.unit} {place}: {what}")
 
 
-def open_table(
-    source: str | Path | pd.DataFrame, what: str, encoding: str | None, separator: str | None
-) -> Table:
+def open_table(source: Source, what: str, encoding: str | None, separator: str | None) -> Table:
     """Open ``source``, which holds ``what``. The suffix tells sheets and Parquet from text."""
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, f"the {what} table", "data frame")
@@ -120,10 +125,48 @@ def _from_sheet(path: Path, what: str) -> Table:
 
 
 def _from_text(path: Path, encoding: str | None, separator: str | None) -> Table:
-    with get_handle(path, "rb", compression="infer", is_text=False) as file:
-        content = file.handle.read(MAX_BYTES + 1)
+    unpackers: dict[str, Any] = {
+        ".gz": gzip.open,
+        ".bz2": bz2.open,
+        ".xz": lzma.open,
+        ".zip": _unzip,
+    }
+    if ".tar" in path.suffixes:
+        raise InputError(f"{path} is an archive. Unpack it, and name a file in it.")
+    with unpackers.get(path.suffix.lower(), open)(path, "rb") as file:
+        content = file.read(MAX_BYTES + 1)
     _limit(str(path), len(content), MAX_BYTES, "bytes")
     content, encoding, doubt = as_utf8(path, content, encoding)
+    if re.match(rb"\s*(\[\s*)?\{\s*[\"']", content):
+        table = _from_frame(_records(path, content), str(path), f"{encoding}, JSON")
+        return replace(
+            table, unit="record" if re.match(rb"\s*\[", content) else "line", doubt=doubt
+        )
     text = Delimited.of(path, content, separator)
     form, head = f"{encoding}, {text.separator_name}", list(islice(text.records(), HEAD))
     return Table(str(path), form, head, text.body, "line", doubt=doubt)
+
+
+def _unzip(path: Path, _mode: str) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files. Unpack it, and name one of them.")
+        return archive.open(names[0])
+
+
+def _records(path: Path, content: bytes) -> pd.DataFrame:
+    """JSON: an object on each line, or one array of objects."""
+    is_array, records = re.match(rb"\s*\[", content), {}
+    for line, text in enumerate([content] if is_array else content.splitlines(), 1):
+        try:
+            if text.strip():
+                records[line] = json.loads(text, strict=False)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path}, line {line + error.lineno - 1}: this is not JSON with an object on each "
+                f"line, or one array of objects ({error.msg})."
+            ) from error
+    if is_array:
+        records = dict(enumerate(records[1], 1))
+    return pd.DataFrame(list(records.values()), index=list(records), dtype=object)

@@ -1,19 +1,14 @@
 """One small sample, saved in every ordinary way, must read the same or be refused by name."""
 
 import gzip
+import lzma
 import zipfile
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import duple_lite as dl
-from duple_lite.data import attributes
-from duple_lite.data.dataset import latest
-from duple_lite.data.reading import own, tables
-
-for reader in ("pyarrow", "chardet", "clevercsv", "python_calamine", "openpyxl"):
-    pytest.importorskip(reader)
+from duple_lite.data.reading import columns, tables
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -40,20 +35,6 @@ def text(rows=(HEADER, *ROWS), separator=",", end="\n"):
 def dated(pattern):
     when = pd.to_datetime(FRAME["timestamp"].astype(int), unit="s")
     return FRAME.assign(timestamp=when.dt.strftime(pattern)).to_csv(index=False)
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(ratings, items=None, **options):
-        def source(name, content):
-            if not isinstance(content, str | bytes):
-                return content
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-            return tmp_path / name
-
-        return dl.load(source("r.csv", ratings), source("i.csv", items), quiet=True, **options)
-
-    return load
 
 
 TEXTS = {
@@ -94,6 +75,7 @@ def test_every_text_reads_the_same(load, triples, content):
 def zipped(table, path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("table.csv", table.to_csv(index=False))
+        archive.writestr("__MACOSX/._table.csv", "")
 
 
 WRITERS = {
@@ -101,6 +83,9 @@ WRITERS = {
     "a.PARQUET": lambda table, path: table.set_index("movieId").to_parquet(path),
     "a.csv.gz": lambda table, path: path.write_bytes(gzip.compress(table.to_csv().encode())),
     "a.zip": zipped,
+    "a.jsonl.xz": lambda table, path: path.write_bytes(
+        lzma.compress(table.to_json(orient="records", lines=True).encode())
+    ),
     "a.tsv": lambda table, path: table.to_csv(path, sep="\t", header=False, index=False),
     "a.dat": lambda table, path: path.write_text(
         text(table.astype(str).to_numpy(), "::"), "latin-1"
@@ -182,10 +167,10 @@ def test_a_byte_order_mark_is_no_part_of_an_id_when_utf8_is_named(load, triples)
 def test_the_options_overrule_the_guesses(load, triples):
     ratings = text([["Note", "Wer", "Was", "Wann"], *([r[2], *r[:2], r[3]] for r in ROWS)], " ")
     items = "Nr Bild Wort Art\n1 Ζορμπάς x red\n2 Ζ y red\n".encode("iso8859-7")
-    columns = {"user_column": "wer", "item_column": 3, "rating_column": "1", "time_column": "Wann"}
+    roles = {"user_column": "wer", "item_column": 3, "rating_column": "1", "time_column": "Wann"}
     described = {"id_column": "Nr", "title_column": "Bild", "text_columns": ["Art"]}
     data = load(
-        ratings, items, separator=" ", encoding="iso8859-7", like_from=2, **columns, **described
+        ratings, items, separator=" ", encoding="iso8859-7", like_from=2, **roles, **described
     )
     assert (triples(data), data.like_from) == (RATED, 2)
     assert data.items.loc["1"].tolist() == ["Ζορμπάς", "red", ""]
@@ -203,52 +188,11 @@ def test_the_summary_accounts_for_every_row(tmp_path, capsys):
         "time = timestamp; ratings from 1.5 to 5, of which 4 or more is a like; 5 ratings by 4 "
         "users of 3 items; 1 merged, keeping a pair's latest rating; rows left out: 1 with no "
         "user (first at line 9), 1 with no rating (first at line 8).",
-        f"{items} (utf-8, commas): id = id, title = name; text = name; not used: price (see "
-        "--text-columns); 2 items; 1 of them unrated; 1 rows left out with no id; 1 merged, "
-        "keeping an id's last row; 2 rated items have no row, such as ['2', '3'].",
+        f"{items} (utf-8, commas): id = id, title = name; not used: price; text = name; 2 items; "
+        "1 rows left out with no id; 1 merged, pooling an item's text; 1 ids matched without the "
+        "leading zeros that a spreadsheet drops; 1 rated items have no row, such as ['3']; no "
+        "attributes (see --text-columns).",
     ]
-
-
-def scale(values, name="rating"):
-    return text(
-        [["user", "item", name], *(["a", f"i{n}", v] for n, v in enumerate(values.split()))]
-    )
-
-
-@pytest.mark.parametrize(
-    ("content", "liked"),
-    [
-        (scale("1 3 3.5 4 5"), [0, 0, 0, 1, 1]),
-        (scale("2 6 7 8 10"), [0, 0, 0, 1, 1]),
-        (scale("0 1 1"), [0, 1, 1]),
-        (scale("-1 1"), [0, 1]),
-        (scale("👎 👍 Up"), [0, 1, 1]),
-        (scale("FALSE True", "liked"), [0, 1]),
-        (scale("1 1"), [1, 1]),
-        ("user,item\na,x\na,y\n", [1, 1]),
-        ("a,x,978300760\na,y,978300761\n", [1, 1]),
-    ],
-)
-def test_usual_scales_need_no_option(load, content, liked):
-    assert load(content).likes.matrix.toarray().tolist() == [liked]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        scale("1 12 340"),
-        scale("2 3 5", "Play count"),
-        scale("1 1 1 1 2 5"),
-        scale("1 2 3"),
-        scale("3 4 " * 9 + "10"),
-        scale("-9.5 0 9"),
-    ],
-)
-def test_an_unclear_scale_names_the_choice(load, content):
-    with pytest.raises(dl.InputError, match=r"Say what a like is with --like-from"):
-        load(content)
-    data = load(content, like_from=-10)
-    assert data.likes.matrix.nnz == len(data.ratings)
 
 
 BAD = {
@@ -259,18 +203,19 @@ BAD = {
     "short, after two lines": ('user,item,x\n1,1,"a\nb"\n1,2\n1,3\n', "line 4: '1,2' should"),
     "a vast row": ("user,item,x\n" + "1,1,a\n" * 60 + "1,2," + "a" * 2**22, "over 1 MB"),
     "bare decimal commas": (text().replace(".", ","), "line 2: .* 4 fields, not 5"),
-    "an open quote": ('user,item,rating,x\n1,1,5,"a\n1,2,4,b\n1,3,4,c\n', "line 2: a quote"),
+    "only totals": ("user,item,rating\nTotal,,3\n", "has no rows"),
+    "dates for items": ("a,2024-01-01,5\na,2024-01-02,3\n", "no items in column 2"),
     "a rounded id": ("user,isbn\n1,9.78E+12\n", "line 2: .* has rounded"),
     "unknown names": ("Wer,Was,Note\n1,2,5\n", "holds the users.*Wer, Was, Note.*--user-column"),
-    "an unknown rating": ("user,item,Note\n1,2,1\n", "--rating-column none"),
-    "one name twice": ("user,item,rating,rating\n1,2,1,5\n", "two columns 'rating'"),
-    "either date": ("user,item,date\n1,1,01/02/2024\n1,1,02/01/2024\n", "day or its month"),
-    "no date": ("user,item,date\n1,1,2024-01-02\n1,1,soon\n", "line 3: 'soon' is not a time"),
-    "no likes": (scale("0 0"), "No rating .* reaches 1"),
+    "one name twice": ("user,item,user\n1,2,1\n", "two columns 'user'"),
+    "no likes": ("user,item,rating\n1,1,0\n1,2,0\n", "No rating .* reaches 1"),
     "empty": ("", "is empty"),
-    "only a header": (text([HEADER]), "has no ratings"),
+    "only a header": (text([HEADER]), "has no rows below its header"),
     "one column": ("1\n2\n", "--separator"),
-    "JSON": ('{"user": 1, "item": 2}\n{"user": 1, "item": 3}\n', "looks like JSON"),
+    "JSON": ('{"user": 1, "item": 2}\n{"user": 1, "item"\n', "line 2: this is not JSON"),
+    "Python's records": ("{'user': 1, 'item': 2}\n", "line 1: this is not JSON"),
+    "a list for an id": ('{"user": 1, "item": [2, 3]}\n', "line 1: expected one value"),
+    "markup": ("<table></table>\n", "looks like markup"),
     "not text": (b"PK\x03\x04\x14\0\0\0\x08\0", "does not look like text"),
 }
 
@@ -284,13 +229,14 @@ def test_what_cannot_be_read_is_named(load, content, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"items": "id,title\n001,A\n002,B\n"}, "such as '1', is among .*such as '001'"),
         ({"items": "id,title\n1,é\n".encode("cp1252"), "encoding": "utf-8"}, "i.csv, line 2"),
         ({"encoding": "martian"}, "unknown encoding"),
         ({"user_column": "who"}, "no column 'who'. Its columns are: userId"),
         ({"user_column": 1, "item_column": "userId"}, "two meanings"),
         ({"separator": "--"}, "one character"),
         ({"like_from": "high"}, "like_from must be"),
+        ({"repeats": "sum"}, "repeats must be 'add' or 'latest'"),
+        ({"item_column": "none"}, "cannot be none"),
         ({"sep": ";"}, "no option 'sep'"),
         ({"items": [1, 2]}, "a path or a data frame, not list"),
     ],
@@ -310,47 +256,9 @@ def test_a_damaged_or_absent_file_is_named(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("module", "limit", "what"),
-    [(tables, "MAX_BYTES", "bytes"), (tables, "MAX_ROWS", "rows"), (own, "MAX_IDS", "users")],
+    [(tables, "MAX_BYTES", "bytes"), (tables, "MAX_ROWS", "rows"), (columns, "MAX_IDS", "ids")],
 )
 def test_input_past_a_limit_is_refused(load, monkeypatch, module, limit, what):
     monkeypatch.setattr(module, limit, 3)
     with pytest.raises(dl.InputError, match=f"more than 3 {what}, the limit"):
         load(text())
-
-
-@pytest.mark.parametrize(
-    ("texts", "shared"),
-    [
-        (["Война и мир", "ВОЙНА миров", "x"], ["война"]),
-        (["一部关于爱情的电影", "爱情|科幻", "科幻"], ["爱情", "科幻"]),
-        (["東京のアニメーション", "アニメーションと音楽", "東京"], ["アニメーション", "東京"]),
-        (["प्रेम कहानी", "प्रेम", "the"], ["प्रेम"]),
-        (["<b>The red</b>&nbsp;", "<b>the RED</b>&nbsp;", "blue"], ["red"]),
-    ],
-)
-def test_words_that_two_items_share_are_attributes_in_any_script(load, texts, shared):
-    items = pd.DataFrame({"item": [1, 2, 3], "description": texts})
-    assert list(load(FRAME, items).likes.attributes.names) == shared
-
-
-def test_the_papers_filter_and_attributes_can_be_asked_for(load):
-    ratings = pd.DataFrame({"user": ["keen"] * 10 + ["shy"] * 9, "item": range(19)})
-    data = load(ratings, FILMS)
-    assert list(data.likes.stats().values()) == [2, 19, 19, 2]
-    assert list(data.as_in_paper().likes.users) == ["keen"]
-    assert "amélie" in data.as_in_paper().likes.attributes.names
-
-
-def test_a_large_vocabulary_keeps_its_commonest_words(load, monkeypatch):
-    monkeypatch.setattr(attributes, "MAX_ATTRIBUTES", 2)
-    monkeypatch.setattr(attributes, "MAX_WORDS", 3)
-    items = pd.DataFrame({"item": [1, 2, 3], "tags": ["zz,aa,yy,bb"] * 2 + ["zz,yy,cc,bb"]})
-    assert list(load(FRAME, items).likes.attributes.names) == ["yy", "zz"]
-
-
-@pytest.mark.parametrize("spread", [1, 2**26], ids=["packed keys", "keys too wide to pack"])
-def test_the_latest_rows_are_those_that_pandas_keeps(spread):
-    table = pd.DataFrame(np.random.default_rng(0).integers(20, size=(900, 3), dtype=np.int32))
-    expected = table.sort_values([0, 1, 2], kind="stable").drop_duplicates([0, 1], keep="last")
-    users, items, times = table.to_numpy().T
-    assert list(latest(users * spread, items * spread, times.take)) == list(expected.index)
