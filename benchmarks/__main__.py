@@ -11,6 +11,7 @@ from duple_lite.errors import InputError
 
 SECTIONS = {
     "training": "duple_training:measure",
+    "large-batch": "duple_training:large_batch",
     "catalogue": "catalogue:measure",
     "interactions": "scale:interactions",
     "large": "scale:large",

@@ -34,10 +34,7 @@ class DistinctTable(nn.Embedding):
         found = devices.distinct(rows) if self.training else None
         if found is None or len(found[0]) > _MOSTLY_DISTINCT * rows.numel():
             return super().forward(rows)
-        distinct, places = found
-        if len(distinct) > dense.LARGE:  # the extra rows are never used
-            distinct = torch.cat([distinct, distinct[: -len(distinct) % dense.ROUND]])
-        return Rows(super().forward(distinct), places)
+        return Rows(dense.rounded_up(super().forward(found[0])), found[1])
 
 
 def matrix(*shape: int) -> nn.Parameter:

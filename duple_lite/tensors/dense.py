@@ -7,7 +7,7 @@ from duple_lite import devices
 
 ROUND = 64
 """A large number of rows is quickest as a multiple of this."""
-LARGE = 1024
+LARGE = 1536
 
 
 def linear(x: Tensor, W: Tensor, b: Tensor | None = None) -> Tensor:
@@ -22,6 +22,11 @@ def linear(x: Tensor, W: Tensor, b: Tensor | None = None) -> Tensor:
     pixels = x.reshape(ROUND, -1, 1, W.shape[1]).permute(0, 3, 1, 2)
     products = torch.nn.functional.conv2d(pixels, W.contiguous()[:, :, None, None], b)
     return products.permute(0, 2, 3, 1).reshape(*x.shape[:-1], len(W))
+
+
+def rounded_up(x: Tensor) -> Tensor:
+    """x (rows, inputs), with as many more rows of zeros as make ``linear`` quickest."""
+    return torch.nn.functional.pad(x, (0, 0, 0, -len(x) % ROUND)) if len(x) > LARGE else x
 
 
 class Linear(nn.Linear):

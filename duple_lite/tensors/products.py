@@ -11,7 +11,8 @@ from torch import Tensor
 
 from duple_lite import devices
 from duple_lite.tensors.deferred import Bags, Image, LinearMap, Rows, computed, once_each, rows_of
-from duple_lite.tensors.sparse import SparseMatrix, csr_tensor, weighted_sums
+from duple_lite.tensors.shared import SharedOffsets
+from duple_lite.tensors.sparse import SparseMatrix
 
 _TINY = 1e-12  # the least squared length, since xᵀGx can round to below zero
 
@@ -26,9 +27,9 @@ def squared_length(vectors: Tensor) -> Tensor:
 @once_each
 def unit(vectors: Any) -> Tensor:
     """Each vector scaled to length 1. A zero vector stays zero."""
-    scale = squared_length(vectors).clamp(min=_TINY).rsqrt()
     if not isinstance(vectors, Image):
-        return vectors * scale
+        return _Unit.apply(computed(vectors))
+    scale = squared_length(vectors).clamp(min=_TINY).rsqrt()
     scaled: Any = Image(vectors.W, vectors.source * scale)
     scaled.pulled = vectors.pulled * scale
     return scaled
@@ -57,8 +58,8 @@ def along(items: Tensor, mean: Tensor, factor: Tensor) -> Tensor:
     if items.dim() == 2:
         columns = factor.mT
         return (columns.contiguous() @ items.T).sub_(columns @ mean[:, :, None]).mT
-    if isinstance(factor, Rows):
-        return _SharedFactors.apply(items - mean[:, None], factor.table.mT, factor.index)
+    if isinstance(factor, Rows) and isinstance(mean, Rows) and factor.index is mean.index:
+        return SharedOffsets.apply(computed(items), mean.table, factor.table.mT, factor.index)
     return (items - mean[:, None]) @ factor
 
 
@@ -147,37 +148,20 @@ def _pulled(x: Any, W: LinearMap) -> Tensor:
     return x.pulled if isinstance(x, Image | Bags) and x.W is W else x @ W.tensor
 
 
-class _SharedFactors(torch.autograd.Function):
-    """``offsets @ columns[users].mT``, without a copy of a user's V for each of their triplets.
-
-    Shapes: offsets (batch, candidates, dim), columns (distinct users, rank, dim), users (batch,).
-    """
+class _Unit(torch.autograd.Function):
+    """x / ‖x‖, whose gradient is the part of the incoming one at right angles to x."""
 
     @staticmethod
-    def forward(context: Any, offsets: Tensor, columns: Tensor, users: Tensor) -> Tensor:
-        (batch, width, dim), rank = offsets.shape, columns.shape[1]
-        offsets, columns = offsets.reshape(-1, dim), columns.reshape(-1, dim)
-        owners = users.repeat_interleave(width)
-        wanted = (owners[:, None] * rank + torch.arange(rank)).flatten()
-        starts = torch.arange(len(owners) + 1) * rank
-        places = csr_tensor(starts, wanted, offsets.new_zeros(len(wanted)), len(columns))
-        context.save_for_backward(offsets, columns, owners, wanted, starts)
-        products = torch.sparse.sampled_addmm(places, offsets, columns.T, beta=0)
-        return products.values().view(batch, width, rank)
+    def forward(context: Any, vectors: Tensor) -> Tensor:
+        length = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True).clamp_(min=_TINY**0.5)
+        context.save_for_backward(scaled := vectors / length, length)
+        return scaled
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
-        offsets, columns, owners, wanted, starts = context.saved_tensors
-        batch, width, rank = gradient.shape
-        of_offsets = weighted_sums(columns, wanted, gradient, starts[:-1])
-        # Each column of each user's V gets a sum over that user's offsets, so list them by user.
-        order = torch.from_numpy(owners.numpy().argsort())
-        counts = owners.bincount(minlength=len(columns) // rank)
-        firsts = counts.cumsum(0) - counts + len(owners) * torch.arange(rank)[:, None]
-        weights = gradient.reshape(-1, rank).index_select(0, order).T
-        of_columns = weighted_sums(offsets, order.repeat(rank), weights, firsts.flatten())
-        of_columns = of_columns.view(rank, len(counts), -1).transpose(0, 1)
-        return of_offsets.view(batch, width, -1), of_columns, None
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        scaled, length = context.saved_tensors
+        parallel = (gradient * scaled).sum(-1, keepdim=True)
+        return gradient.addcmul(scaled, parallel, value=-1).div_(length)
 
 
 class _Inverse(torch.autograd.Function):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
@@ -56,6 +57,8 @@ def _by_row(gradient: Tensor, zeros: Tensor) -> tuple[Tensor, Tensor]:
     """The rows that a sparse gradient touches, and the whole gradient of each."""
     # PyTorch documents these two as the way to read a sparse tensor without sorting it.
     rows, values = gradient._indices()[0], gradient._values()
+    if devices.shapes_may_vary(rows) and (np.diff(rows.numpy()) > 0).all():
+        return rows, values.contiguous()
     if found := devices.distinct(rows):
         totals = values.new_zeros(len(found[0]), values.shape[1])
         return found[0], devices.add_rows(totals, found[1], values)

@@ -52,10 +52,10 @@ def test_any_operation_gives_what_the_plain_tensor_does(kind, operation):
 
 def test_the_gradients_of_a_factor_that_triplets_share():
     def offsets(items, mean, columns):
-        return products.along(items, mean, Rows(columns.mT, USERS))
+        return products.along(items, Rows(mean, USERS), Rows(columns.mT, USERS))
 
-    inputs = random(4, 2, 5), random(4, 5), random(3, 2, 5)
-    assert_close(offsets(*inputs), (inputs[0] - inputs[1][:, None]) @ inputs[2].mT[USERS])
+    inputs = random(4, 2, 5), random(3, 5), random(3, 2, 5)
+    assert_close(offsets(*inputs), (inputs[0] - inputs[1][USERS, None]) @ inputs[2].mT[USERS])
     assert torch.autograd.gradcheck(offsets, inputs)
 
 
