@@ -22,6 +22,7 @@ sphinx:
   extra_extensions:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
+    - sphinx.ext.viewcode
   config:
     language: en
     html_static_path: [book/_static]
@@ -29,6 +30,12 @@ sphinx:
     myst_heading_anchors: 4
     nb_render_markdown_format: myst # Or a cell's Markdown output has no tables and no math.
     myst_linkify_fuzzy_links: false # Or a file name such as README.md becomes a web address.
+    myst_url_schemes:
+      http: null
+      https: null
+      mailto: null
+      # source:models/bpr#BPR leads to the highlighted source of anything that autodoc describes.
+      source: "../_modules/duple_lite/{{path}}.html#{{fragment}}"
     bibtex_reference_style: author_year
     autodoc_member_order: bysource
     autodoc_typehints: description

@@ -13,8 +13,11 @@ from tools.errors import BuildError
 from tools.staging import toc_files
 
 STYLES = ("pygments.css", "sphinx-design.min.css", "print.css")
-# A link's anchor sign, and code that the site folds away because only its picture matters.
-LEFT_OUT = ".headerlink, .toctree-wrapper, .tag_hide-input:not(.tag_solution) details"
+# The signs that link to an anchor or to the source, and code that the site folds away because only
+# its picture matters.
+LEFT_OUT = (
+    ".headerlink, .viewcode-link, .toctree-wrapper, .tag_hide-input:not(.tag_solution) details"
+)
 MATHJAX = "script[src*='mathjax'], script:-soup-contains('window.MathJax')"
 
 
