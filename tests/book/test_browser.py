@@ -1,5 +1,6 @@
 """The built book in Chromium. BOOK_HTML names another build than _build/html."""
 
+import inspect
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from matplotlib.image import imsave
 
 from tests.book.browser_checks import find_problems, serve, visit
 from tests.book.small_books import copy_settings_and_styles
+from tests.book.source_links import INDEX, source_links
 from tools import ROOT
 from tools.build_book import build_html, prepare_sources
 
@@ -16,7 +18,10 @@ pytestmark = pytest.mark.browser
 HTML = Path(os.environ.get("BOOK_HTML", ROOT / "_build" / "html"))
 PAGES = sorted(
     path.relative_to(HTML).as_posix()
-    for pattern in ("book/**/*.html", "notebooks/*.html", "search.html", "genindex.html")
+    for pattern in (
+        *("book/**/*.html", "notebooks/*.html", "_modules/**/*.html"),
+        *("search.html", "genindex.html"),
+    )
     for path in HTML.glob(pattern)
 )
 
@@ -97,6 +102,27 @@ def test_the_root_leads_to_the_front_page(browser, book):
         page.goto(book)
         page.wait_for_url(book + "book/index.html")
         assert page.locator("article h1").count() == 1
+
+
+def test_the_index_leads_to_each_equations_source_without_a_server(browser):
+    from playwright.sync_api import expect  # a machine that only trains has no Playwright
+
+    expected = list(source_links(INDEX.read_text("utf-8")))
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((HTML.resolve() / "book" / "paper_index.html").as_uri())
+        links = page.locator("td a[href*='_modules']")
+        assert links.all_inner_texts() == [words for words, _ in expected] != []
+        addresses = links.evaluate_all("(links) => links.map((a) => a.href)")
+        for address, (words, function) in zip(addresses, expected, strict=True):
+            page.goto(address)
+            marked = page.locator(".viewcode-block:target")
+            assert words == function.__qualname__
+            shown = marked.text_content().replace("[docs]", "")
+            assert shown.split() == inspect.getsource(function).split()
+            name = marked.locator(".nf, .nc").first  # the colours of a function's or a class's name
+            assert name.inner_text() == function.__name__
+            expect(name).to_be_in_viewport()
 
 
 def test_wide_math_and_tables_fit_a_phone(browser, faulty_book):
