@@ -1,6 +1,7 @@
 """A GPU beside two threads of the same machine's CPU.
 
-``python -m benchmarks.gpu`` runs the tests that need CUDA, then measures, and records both.
+``python -m benchmarks.gpu`` runs the ``gpu`` tests, then measures, and records both. It needs a
+real card: nothing from the simulated one is ever recorded.
 """
 
 import subprocess
@@ -19,16 +20,21 @@ from benchmarks.timing import Figures, seconds, threads
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.rating_split import split_ratings
 from duple_lite.devices import choose_device, hardware
-from duple_lite.errors import InputError
 from duple_lite.models.duple import Duple
+from tools import simulated_gpu
 
 CPU, CPU_THREADS = torch.device("cpu"), 2
 STEPS = 90
 
 
+def is_a_card(device: torch.device) -> bool:
+    """Whether the device is a GPU, and not a simulated one."""
+    return device.type == "cuda" and not hardware(device).startswith(simulated_gpu.NAME)
+
+
 def measure(device: torch.device) -> Figures:
     """DUPLE's training at one batch size, and RECF's sweep."""
-    if device.type != "cuda":
+    if not is_a_card(device):
         return {"not run": "it needs a CUDA device"}
     with threads(CPU_THREADS):
         large = ML_10M.dataset()
@@ -69,10 +75,11 @@ def recf(data: Dataset, device: torch.device) -> Figures:
 
 
 def run_tests(*selection: str) -> Figures:
-    """Whether the selected tests passed, and how many had each outcome."""
+    """Whether the selected tests passed on a real card, and how many had each outcome."""
     with TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
-        command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", *selection]
+        command = [sys.executable, "-m", "pytest", "-q", "--real-gpu", f"--junitxml={report}"]
+        command += selection
         status = subprocess.run(command, cwd=record.ROOT, stdout=sys.stderr).returncode
         if not report.exists():
             return {"all passed": False, "not run": "pytest did not start"}
@@ -83,10 +90,8 @@ def run_tests(*selection: str) -> Figures:
 
 def main() -> int:
     """Test, measure and record. The exit status is 1 if a test did not pass."""
-    try:
-        device = choose_device("cuda")
-    except InputError:
-        print("benchmarks.gpu: PyTorch finds no CUDA device here.", file=sys.stderr)
+    if not is_a_card(device := choose_device("auto")):
+        print("benchmarks.gpu: PyTorch finds no card that it can use here.", file=sys.stderr)
         return 2
     # Other test files import what only the book needs, so they are not even collected.
     files = [

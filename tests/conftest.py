@@ -4,12 +4,41 @@ import pytest
 import torch
 
 import duple_lite as dl
+from duple_lite.devices import choose_device
 from tests.planted import planted, quick
+from tools.simulated_gpu import simulated_gpu
 
 
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
-        pytest.skip("needs CUDA")
+def pytest_addoption(parser):
+    about = "let the gpu tests fail without a card, in place of simulating one"
+    parser.addoption("--real-gpu", action="store_true", help=about)
+
+
+def simulates(config):
+    return not config.getoption("--real-gpu") and choose_device("auto").type == "cpu"
+
+
+def pytest_report_header(config):
+    return f"gpu tests: on a {'simulated' if simulates(config) else 'real'} card"
+
+
+@pytest.fixture(autouse=True)
+def _gpu_tests_have_a_card(request):
+    if request.node.get_closest_marker("gpu") and simulates(request.config):
+        request.getfixturevalue("simulated")
+
+
+@pytest.fixture
+def simulated():
+    """Two simulated cards, even where there is a real one."""
+    with simulated_gpu():
+        yield
+
+
+@pytest.fixture
+def card(_gpu_tests_have_a_card):
+    """The last card. Where there are two, a tensor sent to plain ``cuda`` lands on the other."""
+    return f"cuda:{max(torch.cuda.device_count() - 1, 0)}"
 
 
 @pytest.fixture(scope="session", autouse=True)

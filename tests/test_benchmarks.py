@@ -70,3 +70,16 @@ def test_the_gpu_section_runs_from_end_to_end(device):
     data, where = SHAPE.dataset(), torch.device(device)
     assert gpu.duple(data, where)["batch size"] == 512
     assert gpu.recf(data, where)["labels"] == 2000
+
+
+def test_nothing_from_a_simulated_card_is_recorded(simulated, tmp_path, capsys):
+    assert gpu.main() == 2
+    assert "no card" in capsys.readouterr().err
+    command.main(["gpu", "--device", "cuda", "--record"])
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_recorded_tests_fail_without_a_card_and_do_not_simulate_one(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    outcome = gpu.run_tests("tests/devices/test_simulated_gpu.py", "-k", "a_move_is_a_copy")
+    assert outcome == {"all passed": False, "tests": 1, "failures": 1, "errors": 0, "skipped": 0}
