@@ -1,5 +1,6 @@
 # make book DEVICE=cuda DATASET=ml-1m   passes these to the notebooks
 # make book PAGES="03_bpr notation"     builds only those pages
+# make simulated-gpu                    runs the training chapters on a simulated GPU
 # make course SEED=7 COURSE=~/class     varies the assignments, and writes them to that folder
 # make address URL=https://github.com/OWNER/NAME   turns on the Colab and Binder buttons
 # make book PYTHON=/opt/python3.12/bin/python      makes .venv with that interpreter
@@ -17,7 +18,7 @@ BUILD_BOOK = $(BIN)/python -m tools.build_book $(PAGES) \
 find_python = sh tools/find_python.sh "$(1)" \
 	$(if $(PYTHON),"$(PYTHON)",python3 $(addprefix python,$(1)) python)
 
-.PHONY: book pdf address course test browser-test lower-bounds lab benchmark clean
+.PHONY: book pdf address course test browser-test simulated-gpu lower-bounds lab benchmark clean
 
 book: $(INSTALLED)
 	$(strip $(BUILD_BOOK))
@@ -42,6 +43,9 @@ test: $(INSTALLED)
 
 browser-test: book
 	$(BIN)/pytest -m browser
+
+simulated-gpu: $(INSTALLED)
+	$(strip $(BIN)/python -m tools.simulate_chapters $(PAGES))
 
 # Old packages have no wheels for a new Python. The environment and the runs start afresh, because
 # a chapter's saved outputs do not record the versions that made them.

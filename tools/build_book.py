@@ -18,7 +18,7 @@ from joblib import cpu_count
 from tools import ROOT
 from tools.command import add_build_dir, reported
 from tools.errors import BuildError
-from tools.execution import DATA, LIBRARY, Runner, digest_inputs, read_notebook
+from tools.execution import DATA, LIBRARY, SIMULATION, Runner, digest_inputs, read_notebook
 from tools.pages import make_page, remarks
 from tools.staging import find_pages, outline_other_pages, stage
 
@@ -30,6 +30,7 @@ def prepare_sources(
     parameters: dict[str, str],
     jobs: int | None = None,
     address: str = "",
+    simulated_gpu: bool = False,
 ) -> None:
     """Fill ``build / "src"`` with the named pages (by default all), executed."""
     pages = find_pages(root, names)
@@ -49,9 +50,10 @@ def prepare_sources(
         cache=cache,
         working_directory=staged / "notebooks",
         parameters=parameters,
-        library_digest=digest_inputs(root, LIBRARY),
+        library_digest=digest_inputs(root, LIBRARY + SIMULATION if simulated_gpu else LIBRARY),
         data_digest=digest_inputs(root, DATA),
         threads=os.environ.get("OMP_NUM_THREADS") or str(max(1, cores // jobs)),
+        simulated_gpu=simulated_gpu,
     )
     failures = []
     pool = ThreadPoolExecutor(jobs)

@@ -21,6 +21,7 @@ from tools.errors import BuildError
 LIBRARY = ("duple_lite/**/*.py", "duple_lite/**/templates/*", "requirements.txt")
 DATA = ("data/*/**/*",)
 LEAVES_FOLDER = re.compile(r"""\.\.[/"']|\.parents?\b""")
+SIMULATION = ("tools/simulated_gpu.py",)
 SET_UP = "colab-set-up"
 KERNEL = "duple-lite-book"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -47,11 +48,12 @@ class Runner:
     library_digest: str
     data_digest: str
     threads: str
+    simulated_gpu: bool = False
 
     def run(self, name: str, source: NotebookNode) -> Run:
         """Return the outputs of ``source``, executing it if anything they depend on changed."""
         code = _code_only(source)
-        parameters = _declared(self.parameters, code)
+        parameters = declared(self.parameters, code)
         sources = [cell.source for cell in code.cells]
         data = self.data_digest if any(map(LEAVES_FOLDER.search, sources)) else None
         key = _digest([sources, parameters, self.library_digest, data])
@@ -73,7 +75,7 @@ class Runner:
             scratch = Path(folder)
             before, after, log = scratch / "in.ipynb", scratch / "out.ipynb", scratch / "log"
             nbformat.write(code, before)
-            _write_kernelspec(scratch / "kernels" / KERNEL)
+            _write_kernelspec(scratch / "kernels" / KERNEL, self.simulated_gpu)
             command = [
                 *(sys.executable, "-m", "papermill", str(before), str(after)),
                 *("--kernel", KERNEL, "--cwd", str(self.working_directory)),
@@ -165,16 +167,18 @@ def _code_only(source: NotebookNode) -> NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
 
 
-def _declared(parameters: dict[str, str], notebook: NotebookNode) -> dict[str, str]:
+def declared(parameters: dict[str, str], notebook: NotebookNode) -> dict[str, str]:
     """Those of ``parameters`` that the notebook's `parameters` cell assigns."""
     source = "\n".join(cell.source for cell in notebook.cells if "parameters" in tags(cell))
     names = re.findall(r"^(\w+)\s*[:=]", source, flags=re.MULTILINE)
     return {name: value for name, value in parameters.items() if name in names}
 
 
-def _write_kernelspec(folder: Path) -> None:
+def _write_kernelspec(folder: Path, simulated_gpu: bool) -> None:
     argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     argv.append("--InlineBackend.figure_formats=retina")
+    if simulated_gpu:
+        argv.append("--IPKernelApp.extra_extensions=tools.simulated_gpu")
     folder.mkdir(parents=True)
     spec = {"argv": argv, "display_name": KERNEL, "language": "python"}
     (folder / "kernel.json").write_text(json.dumps(spec))

@@ -37,6 +37,17 @@ jobs:
           python-version: "3.11"
       - run: make lower-bounds
 
+  simulated-gpu:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: make simulated-gpu
+
   # This fails until Pages is switched on: in the repository's Settings, under Pages, set Source to
   # "GitHub Actions".
   publish:
