@@ -21,7 +21,7 @@ from duple_lite.tensors.sparse import SparseMatrix
 from duple_lite.training.sampling import TripletSampler
 from tests.devices import uses
 from tests.models.own import OWN, Plain, Table, Tempered
-from tests.planted import RANKERS, frames, quick, settings_for
+from tests.planted import RANKERS, frames, quick, same_weights, settings_for, untrained
 
 pytestmark = pytest.mark.gpu
 
@@ -83,6 +83,27 @@ def test_a_card_measures_the_same_weights_alike(evaluated, card, name):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_fitted_or_loaded_on_a_card_answers_as_on_the_cpu(data, card, name, tmp_path):
     uses.check_serving(name, data, card, tmp_path)
+
+
+def test_fit_makes_its_trial_run_on_the_card_too(data, card):
+    seen = set()
+
+    class Watched(Tempered):
+        def loss(self, users, items):
+            seen.add(users.device)
+            return super().loss(users, items)
+
+    dl.fit(Watched, data, **quick(Watched, device=card))
+    assert seen == {torch.device(card)}
+
+
+@pytest.mark.parametrize("name", ["duple", "duple-plus", "recf"])
+def test_weights_kept_on_a_card_load_into_a_model_there(fitted, card, name):
+    cpu = fitted(name)
+    network = untrained(name, cpu.likes).to(card)
+    network.load_state_dict(deepcopy(cpu.network).to(card).state_dict())
+    uses.assert_on(card, network)
+    assert same_weights(network, cpu.network)
 
 
 def test_each_question_is_answered_by_some_model(fitted):
