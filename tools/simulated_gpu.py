@@ -54,6 +54,8 @@ def simulated_gpu() -> Iterator[None]:
 
     with (
         patch.multiple(torch.cuda, **driver.functions()),
+        # Otherwise a build of PyTorch that has CUDA would go looking for the real driver.
+        patch.object(torch.accelerator, "current_accelerator", lambda check_available=False: None),
         patch.object(threading.Thread, "start", start_with_cards),
         _Placement(driver),
     ):
@@ -84,6 +86,7 @@ class _Driver:
             "device": self.using,
             "get_device_name": lambda device="cuda": f"{NAME} {self.resolve(device).index}",
             "synchronize": lambda device=None: None,
+            "is_current_stream_capturing": lambda: False,
             "get_rng_state": lambda device="cuda": generator(device).get_state(),
             "set_rng_state": lambda state, device="cuda": generator(device).set_state(state),
             # As on a real card, a seed gives other numbers than it gives on the CPU.

@@ -6,6 +6,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 import torch
+from torch.utils.benchmark import timer
 
 from duple_lite.tensors.deferred import Rows
 from tools.simulated_gpu import PlacementError, simulated_gpu
@@ -138,3 +139,14 @@ def test_the_simulation_reaches_new_threads_and_leaves_nothing_behind():
     assert found == ["cuda:1"]
     assert x.is_cpu
     assert (vars(torch.cuda), threading.Thread.start) == before
+
+
+def test_a_build_of_pytorch_with_cuda_is_not_sent_to_a_driver(simulated, monkeypatch):
+    """That is pip's default build on Linux. Its optimisers and timers would look for the card."""
+    monkeypatch.setattr(torch._C, "_accelerator_getAccelerator", lambda: torch.device("cuda"))
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+    x = torch.ones(2, device="cuda", requires_grad=True)
+    x.sum().backward()
+    torch.optim.Adam([x], 0.5).step()
+    assert x.tolist() == pytest.approx([0.5, 0.5])
+    assert timer() > 0
