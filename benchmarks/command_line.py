@@ -38,7 +38,7 @@ def start_up(device: torch.device) -> Figures:
 
 def commands(device: torch.device) -> Figures:
     """One run of each, with DUPLE trained for one epoch."""
-    on, user = ("--device", device.type), small().likes.users[0]
+    on, user = ("--device", str(device)), small().likes.users[0]
     training = ("ml-small", "--model", "duple", "--epochs", "1", *on)
     with TemporaryDirectory() as folder:
         model, environment = str(Path(folder, "model")), _with_ml_small(Path(folder))

@@ -29,7 +29,7 @@ def measure(device: torch.device) -> Figures:
     data = small()
     raters = [name for name in MODELS if issubclass(model_class(name), RatingModel)]
     split = leave_one_out(data.likes)
-    rate = partial(dl.evaluate, data=described(data), device=device.type, progress=False)
+    rate = partial(dl.evaluate, data=described(data), device=str(device), progress=False)
     return {
         "data": data.name,
         "seconds to prepare": _each(_preparing(data, device)),
@@ -76,7 +76,7 @@ def _ranking_model(name: str, split: Split, device: torch.device) -> dict[str, f
                 "recommend to one": lambda: model.recommend(user),
                 "recommend to all": lambda: model.recommend(likes.users),
                 "save": lambda: model.save(folder),
-                "load": lambda: dl.load_model(folder, device=device.type),
+                "load": lambda: dl.load_model(folder, device=str(device)),
             }
         )
     if name.startswith("duple"):

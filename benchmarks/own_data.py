@@ -84,10 +84,10 @@ def recommending(device: torch.device) -> Figures:
     if not named.is_available(DATA):
         return {"not run": f"{DATA} is not in the data folder"}
     with TemporaryDirectory() as folder:
-        dl.fit("duple", DATA, epochs=1, device=device.type, progress=False).save(folder)
+        dl.fit("duple", DATA, epochs=1, device=str(device), progress=False).save(folder)
         command = [sys.executable, "-m", "duple_lite", "recommend", folder, "--all", "--csv"]
         before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        done = subprocess.run([*command, "--device", device.type], capture_output=True, check=True)
+        done = subprocess.run([*command, "--device", str(device)], capture_output=True, check=True)
         seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     return {
         "data": DATA,

@@ -65,7 +65,7 @@ def measure(device: torch.device) -> Figures:
 
 def whole_fit(data: Dataset, device: torch.device) -> dict[str, float]:
     """``evaluate`` and ``fit`` from end to end, with the word vectors already learnt."""
-    options: dict[str, Any] = {"device": device.type, "progress": False}
+    options: dict[str, Any] = {"device": str(device), "progress": False}
     return {
         "seconds to evaluate": seconds(lambda: dl.evaluate("recf", data, **options), repeats=1),
         "seconds to fit": seconds(lambda: dl.fit("recf", data, **options), repeats=1),

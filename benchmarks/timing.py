@@ -23,7 +23,8 @@ def timed(work: Callable[[], _T]) -> tuple[_T, float]:
     start = time.perf_counter()
     result = work()
     if torch.cuda.is_initialized():
-        torch.cuda.synchronize()
+        for card in range(torch.cuda.device_count()):
+            torch.cuda.synchronize(card)
     return result, time.perf_counter() - start
 
 
@@ -44,7 +45,7 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 def peak_bytes(device: torch.device) -> int:
     """The most memory that this process has held on ``device``."""
     if device.type == "cuda":
-        return torch.cuda.max_memory_allocated()
+        return torch.cuda.max_memory_allocated(device)
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 

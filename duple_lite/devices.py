@@ -6,14 +6,17 @@ import os
 import platform
 import re
 import sys
+import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import BaseFileLock, FileLock, Timeout
 from torch import Tensor
 
 from duple_lite.errors import InputError, TooLargeError
@@ -47,13 +50,27 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
 
 def worker_device(name: str) -> torch.device:
     """The device of this worker process. Unless one card is named, workers take cards in turn."""
-    device = choose_device(name)
-    number = re.search(r"\d+$", multiprocessing.current_process().name)
-    if device.type != "cuda" or device.index is not None or not number:
-        return device
-    cards = [torch.device("cuda", index) for index in range(torch.cuda.device_count())]
-    first = int(number[0]) % len(cards)
-    return next(card for card in cards[first:] + cards[:first] if not _fault(card))
+    if name in ("auto", "cuda") and multiprocessing.parent_process() and torch.cuda.is_available():
+        count = torch.cuda.device_count()
+        for step in range(count):  # its own card first, as trying a card takes memory on it
+            if not _fault(card := torch.device("cuda", (_seat()[0] + step) % count)):
+                return card
+    return choose_device(name)
+
+
+@cache
+def _seat() -> tuple[int, BaseFileLock]:
+    """The lowest number that no fellow worker holds, and the lock that holds it.
+
+    A worker that replaces another therefore takes over its card.
+    """
+    number = 0
+    while True:
+        path = Path(tempfile.gettempdir(), f"duple-lite-{os.getppid()}-{number}.lock")
+        with suppress(Timeout):
+            (lock := FileLock(path, thread_local=False)).acquire(timeout=0)
+            return number, lock
+        number += 1
 
 
 def _fault(card: torch.device) -> str:
@@ -100,7 +117,7 @@ def require_memory(size: float, what: str, advice: str) -> None:
 def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
     """Seed PyTorch's global random numbers for a while, and then leave them as they were."""
     cards = [device] if device.type == "cuda" else []
-    with _seeding, torch.random.fork_rng(cards):
+    with _seeding, torch.random.fork_rng(cards, device_type="cuda"):
         torch.default_generator.manual_seed(seed)
         for card in cards:
             with torch.cuda.device(card):

@@ -23,6 +23,8 @@ class LazyAdam:
     def __init__(self, parameters: Iterable[Tensor], learning_rate: float) -> None:
         self.parameters = [p for p in parameters if p.requires_grad and p.numel()]
         self.learning_rate = learning_rate
+        for p in self.parameters:  # the fused step reads all its tensors in the order of memory
+            p.data = p.data.contiguous()
         # For each parameter: itself, Adam's two moments, and zeros in which to add up gradients.
         self.state = [(p.detach(), *p.new_zeros(3, *p.shape)) for p in self.parameters]
         self.steps = [p.new_zeros((), dtype=torch.float32) for p in self.parameters]

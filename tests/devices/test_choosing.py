@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 import time
 
 import pytest
@@ -31,12 +32,24 @@ def without_kernels(simulated, monkeypatch):
     return broken
 
 
-def cards_of_workers(monkeypatch, name, count=4):
-    cards = []
-    for number in range(1, count + 1):
-        monkeypatch.setattr(multiprocessing.current_process(), "name", f"LokyProcess-{number}")
-        cards.append(str(worker_device(name)))
-    return cards
+@pytest.fixture
+def workers(monkeypatch, tmp_path):
+    """Starts some workers, and gives their devices. Each holds its lock in ``locks``."""
+    seat = devices._seat.__wrapped__
+    monkeypatch.setattr(multiprocessing, "parent_process", lambda: True)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def one(name):
+        number, lock = seat()
+        start.locks.append(lock)
+        monkeypatch.setattr(devices, "_seat", lambda: (number, lock))
+        return str(worker_device(name))
+
+    def start(name, count=4):
+        return [one(name) for _ in range(count)]
+
+    start.locks = []
+    return start
 
 
 @pytest.mark.parametrize("name", ["cpu", "cuda", "cuda:0", "cuda:1", torch.device("cuda", 1)])
@@ -78,20 +91,26 @@ def test_a_card_without_kernels_gives_way_to_the_cpu_and_says_why_once(without_k
 
 
 @pytest.mark.parametrize("name", ["auto", "cuda"])
-def test_workers_take_the_cards_in_turn(simulated, monkeypatch, name):
-    cards = cards_of_workers(monkeypatch, name)
+def test_workers_take_the_cards_in_turn(simulated, workers, name):
+    cards = workers(name)
     assert sorted(cards[:2]) == ["cuda:0", "cuda:1"]
     assert cards[2:] == cards[:2]
 
 
 @pytest.mark.parametrize("name", ["cpu", "cuda:0", "cuda:1"])
-def test_workers_keep_to_a_device_that_is_named(simulated, monkeypatch, name):
-    assert cards_of_workers(monkeypatch, name) == [name] * 4
+def test_workers_keep_to_a_device_that_is_named(simulated, workers, name):
+    assert workers(name) == [name] * 4
 
 
-def test_workers_pass_over_a_card_without_kernels(without_kernels, monkeypatch):
+def test_workers_pass_over_a_card_without_kernels(without_kernels, workers):
     without_kernels.add(1)
-    assert cards_of_workers(monkeypatch, "auto") == ["cuda:0"] * 4
+    assert workers("auto") == ["cuda:0"] * 4
+
+
+def test_a_worker_that_replaces_another_takes_over_its_card(simulated, workers):
+    assert workers("auto", 2) == ["cuda:0", "cuda:1"]
+    workers.locks[1].release()
+    assert workers("auto", 1) == ["cuda:1"]
 
 
 def test_two_jobs_run_on_two_cards(monkeypatch, tmp_path):

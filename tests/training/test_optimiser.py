@@ -56,3 +56,9 @@ def test_a_frozen_parameter_stays(model):
     LazyAdam(model.parameters(), 0.05).step(model(BATCHES[0]))
     assert torch.equal(model.layer.weight, start.layer.weight)
     assert not torch.equal(model.table.weight, start.table.weight)
+
+
+def test_a_transposed_parameter_moves_against_its_own_gradient():
+    weight, slope = nn.Parameter(torch.zeros(2, 3).T), torch.tensor([1.0, -1.0]).expand(3, 2)
+    LazyAdam([weight], 0.1).step((weight * slope).sum())
+    torch.testing.assert_close(weight.detach(), -0.1 * slope)
