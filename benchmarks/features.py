@@ -70,7 +70,7 @@ def _ranking_model(name: str, split: Split, device: torch.device) -> dict[str, f
     with TemporaryDirectory() as folder:
         times = _each(
             {
-                "learn": lambda: learn_to_rank(network, likes, None),
+                "learn": lambda: learn_to_rank(network, likes),
                 "evaluate, sampled": lambda: ranking.measure(network, split.test),
                 "evaluate, full": lambda: ranking.measure(network, split.test, "full"),
                 "recommend to one": lambda: model.recommend(user),

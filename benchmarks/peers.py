@@ -22,7 +22,7 @@ from benchmarks.timing import threads
 from duple_lite.data.dataset import Likes
 from duple_lite.data.split import Split, leave_one_out
 from duple_lite.devices import hardware
-from duple_lite.evaluation.ranking import full_metrics
+from duple_lite.evaluation.ranking import full_ranking
 from duple_lite.experiments.records import Record, pack, rounded, versions
 from duple_lite.files import write_atomically
 
@@ -69,10 +69,12 @@ def follow(stages: Stages, split: Split, most_epochs: float, *, tuning: bool) ->
     tests, seconds, start = [], 0.0, time.process_time()
     for epochs, model in stages:
         seconds += time.process_time() - start
-        tests.append(full_metrics(model, split.test)["ndcg@10"])
+        tests.append(full_ranking(model, split.test).metrics["ndcg@10"])
         stage = {"epochs": epochs, "seconds": seconds, "test": float(tests[-1].mean())}
         if epochs or tuning:  # otherwise there is nothing to choose
-            stage["validation"] = float(full_metrics(model, split.validation)["ndcg@10"].mean())
+            stage["validation"] = float(
+                full_ranking(model, split.validation).metrics["ndcg@10"].mean()
+            )
         curve.append(stage)
         best = int(np.argmax([stage.get("validation", 0) for stage in curve]))
         if len(curve) - best > PATIENCE or epochs >= most_epochs:

@@ -129,7 +129,7 @@ def _cost(size: tuple[int, int, int], device: torch.device) -> tuple[float, int]
     """Seconds, and how far making the data and learning from it raise the peak of memory."""
 
     def run(train: Feedback) -> None:
-        learn_to_rate(_network(train, device, phase_sweeps=5, tolerance=0), train, None)
+        learn_to_rate(_network(train, device, phase_sweeps=5, tolerance=0), train)
 
     run(_synthetic(1000, 100, 100))  # loads the libraries
     before, train = peak_bytes(device), _synthetic(*size)

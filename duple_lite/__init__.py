@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 from duple_lite.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
-    from duple_lite.api import evaluate, fit, load, load_model
+    from duple_lite.api import evaluate, fit, load, load_model, split
     from duple_lite.evaluation.comparison import compare
+    from duple_lite.evaluation.search import tune
     from duple_lite.models.base import Model, TripletModel
+    from duple_lite.settings import Range
 
 __all__ = [
     "InputError",
     "Model",
+    "Range",
     "TrainingError",
     "TripletModel",
     "compare",
@@ -20,8 +23,16 @@ __all__ = [
     "fit",
     "load",
     "load_model",
+    "split",
+    "tune",
 ]
-_HOMES = {"compare": "evaluation.comparison", "Model": "models.base", "TripletModel": "models.base"}
+_HOMES = {
+    "compare": "evaluation.comparison",
+    "tune": "evaluation.search",
+    "Range": "settings",
+    "Model": "models.base",
+    "TripletModel": "models.base",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,9 +2,11 @@
 
 import re
 import sys
-import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
+
+import pandas as pd
 
 from duple_lite import storage
 from duple_lite.data import named
@@ -12,10 +14,11 @@ from duple_lite.data.dataset import Dataset
 from duple_lite.data.reading import own
 from duple_lite.devices import choose_device
 from duple_lite.errors import InputError
+from duple_lite.evaluation.protocol import Protocol
 from duple_lite.evaluation.reports import RatingReport, Report
-from duple_lite.evaluation.tasks import TASKS
+from duple_lite.evaluation.tasks import Task
 from duple_lite.models import resolve
-from duple_lite.models.base import Model, build
+from duple_lite.models.base import Model
 from duple_lite.recommender import Recommender
 from duple_lite.settings import Settings, checked_number
 from duple_lite.training.stopping import Watcher
@@ -26,26 +29,49 @@ Kind = str | type[Model]
 
 
 def load(
-    data: Data, items: own.Source | None = None, *, quiet: bool = False, **options: Any
+    data: Data,
+    items: own.Source | None = None,
+    *,
+    validation: own.Source | None = None,
+    test: own.Source | None = None,
+    quiet: bool = False,
+    **options: Any,
 ) -> Dataset:
     """A named data set, or your own ratings and items, each a file or a data frame.
 
     Your own data meets no filter, and an item that nobody rated can still be recommended. What was
     understood is in ``Dataset.summary``, and on standard error unless ``quiet``. ``options`` are
     the options for reading, such as ``user_column="reader"`` or ``like_from=3``.
+
+    If you have split the ratings yourself, give the training part as ``data``, and the other parts
+    as ``validation`` and ``test``. The data set then keeps that split.
     """
-    reading = own.Reading.of(options)
+    reading, in_parts = own.Reading.of(options), validation is not None or test is not None
     if isinstance(data, Dataset) or (isinstance(data, str) and _is_name(data)):
         if items is not None or reading != own.Reading():
             raise InputError(
                 "items and the options for reading go with a file or a data frame of ratings; "
                 "this data has its own items and its own likes."
             )
-        return data if isinstance(data, Dataset) else named.load(data)
-    dataset = own.read(data, items, reading)
+        if not in_parts:
+            return data if isinstance(data, Dataset) else named.load(data)
+        return _with_parts(data, validation, test, quiet)
+    dataset = own.read(data, items, reading, validation, test)
     if not quiet:
         print(dataset.summary, file=sys.stderr)
     return dataset
+
+
+def split(data: Data, *, items: own.Source | None = None, seed: int = 0, **how: Any) -> Any:
+    """The split that ``evaluate`` makes for a model that ranks, with the same keywords.
+
+    Its ``frames()`` are the three parts as data frames, for another library to run on.
+    """
+    files = {key: how.pop(key, None) for key in ("validation", "test")}
+    protocol, others = Protocol.among(how)
+    if others:
+        raise InputError(f"split has no option {min(others)!r}.")
+    return Task.of("split", Model, load(data, items, **files), protocol, checked_seed(seed)).split()
 
 
 def evaluate(
@@ -53,35 +79,32 @@ def evaluate(
     data: Data,
     *,
     items: own.Source | None = None,
+    split: str = "random",
+    validation: own.Source | None = None,
+    test: own.Source | None = None,
+    k: int | Sequence[int] = 10,
     seed: int = 0,
     device: str = "auto",
     progress: bool = True,
-    density: float | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Report | RatingReport:
     """Hold out some of the data, train on the rest, and measure.
 
-    ``model`` is a name, or your own subclass of ``Model``. ``data`` and ``items`` go to
-    ``load``. A ranking model loses two likes of each user. A rating model gets the split of
-    ``split_ratings``, in which ``density`` thins the ratings.
+    ``model`` is a name, or your own subclass of ``Model``. ``data``, ``items``, ``validation`` and
+    ``test`` go to ``load``. Without the last two, ``split`` says what to hold out: ``random`` likes
+    or ratings, each user's ``last``, or everything after a ``time``. ``k`` is one or several
+    cut-offs.
 
     ``seed`` fixes the split, the candidates, the initial values and the triplets. ``watch`` is
-    called with the network after each epoch, and what it returns joins the history. Other
-    keywords change the model's settings, such as ``epochs=10`` or ``negatives="in-batch"``.
+    called with the network after each epoch, and what it returns joins the history. Other keywords
+    are those of ``Protocol``, or change the model's settings, such as ``epochs=10``.
     """
     (name, kind), where = resolve(model), choose_device(device)
-    chosen, seed = _settings(name, kind, settings), _checked_seed(seed)
-    task = TASKS[kind.task]
-    split = task.split(name, load(data, items), seed, density)
-    likes = task.likes(split.train)
-    network = build(kind, likes, chosen, seed).to(where)
-    start = time.perf_counter()
-    history = task.learn(
-        network, split.train, split.validation, seed, progress=progress, watch=watch
-    )
-    seconds = float(history["seconds"].sum() if len(history) else time.perf_counter() - start)
-    return task.report(Recommender(name, network, likes), split, history, seconds)
+    protocol, changes = Protocol.among({"split": split, "k": k, **settings})
+    chosen, seed = settings_of(name, kind, changes), checked_seed(seed)
+    task = Task.of(name, kind, load(data, items, validation=validation, test=test), protocol, seed)
+    return task.evaluate(chosen, where, progress=progress, watch=watch)
 
 
 def fit(
@@ -89,34 +112,44 @@ def fit(
     data: Data,
     *,
     items: own.Source | None = None,
+    validation: own.Source | None = None,
     seed: int = 0,
     device: str = "auto",
     progress: bool = True,
+    choose_by: str | None = None,
     **settings: Any,
 ) -> Recommender:
-    """Choose the epochs and λ on an inner holdout, and then learn from everything.
+    """Choose the epochs and λ on ``validation`` or an inner holdout, then learn from everything.
 
     ``duple-plus`` is the model to start with; it needs neither, and learns once. The
     arguments mean what they do in ``evaluate``. A rating model sees every rating, and no labels.
     """
     (name, kind), where = resolve(model), choose_device(device)
-    chosen, seed = _settings(name, kind, settings), _checked_seed(seed)
-    task = TASKS[kind.task]
-    train = task.whole(name, load(data, items))
-    if task.chooses(chosen):
-        rest, validation = task.hold_out(train, seed)
-        trial = build(kind, task.likes(rest), chosen, seed).to(where)
-        task.learn(trial, rest, validation, seed, progress=progress)
-        chosen = trial.settings
-    network = build(kind, task.likes(train), chosen, seed).to(where)
-    task.learn(network, train, None, seed, progress=progress)
-    return Recommender(name, network, task.likes(train))
+    chosen, seed = settings_of(name, kind, settings), checked_seed(seed)
+    data = load(data, items, validation=validation)
+    return Task.of(name, kind, data, Protocol(choose_by=choose_by), seed).fit(
+        chosen, where, progress
+    )
 
 
 def load_model(folder: str | Path, *, device: str = "auto") -> Recommender:
     """Read a model that ``Recommender.save`` wrote."""
     name, network, likes = storage.load(Path(folder).expanduser())
     return Recommender(name, network.to(choose_device(device)), likes)
+
+
+def _with_parts(data: Dataset | str, validation: Any, test: Any, quiet: bool) -> Dataset:
+    """Read a user's data again, with the same options, together with its other parts."""
+    if isinstance(data, str) or data.origin is None or "part" in data.ratings or data.min_likes:
+        raise InputError(
+            "validation and test go with the file or data frame that holds the training part, and "
+            "this data is already whole. Give all the parts to dl.load at once."
+        )
+    ratings, items, reading = data.origin
+    whole = load(ratings, items, validation=validation, test=test, quiet=quiet, **vars(reading))
+    if data.vectors is None:
+        return whole
+    return whole.with_vectors(pd.DataFrame(data.vectors, data.items.index))
 
 
 def _is_name(text: str) -> bool:
@@ -126,12 +159,14 @@ def _is_name(text: str) -> bool:
     )
 
 
-def _settings(name: str, kind: type[Model], changes: dict[str, Any]) -> Settings:
+def settings_of(name: str, kind: type[Model], changes: dict[str, Any]) -> Settings:
+    """The model's defaults with these changes, or an error that names the model."""
     try:
         return kind.defaults.change(**changes)
     except InputError as error:  # the model may be a default that the user never named
         raise InputError(f"{name}: {error}") from None
 
 
-def _checked_seed(seed: int) -> int:
+def checked_seed(seed: int) -> int:
+    """``seed``, or an error that says which seeds there are."""
     return checked_number("seed", seed, 0, MAX_SEED, whole=True)

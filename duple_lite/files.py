@@ -5,9 +5,12 @@ import json
 import os
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from duple_lite.errors import DiskError, InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def data_folder() -> Path:
@@ -55,3 +58,10 @@ def read_versioned(path: Path, kind: str, version: int, remedy: str = "") -> dic
             f"up to version {version}. Upgrade duple-lite."
         )
     return content
+
+
+def as_csv(table: "pd.DataFrame", header: bool = True) -> str:
+    """The table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    text = table.select_dtypes(exclude="number")
+    safe = text.replace(r"^(?!-\d+$)([=+\-@\t\r])", r"'\1", regex=True)
+    return table.assign(**safe).to_csv(index=False, header=header, lineterminator="\n")

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from duple_lite.errors import InputError
 
+SPLITS = ("random", "last", "time")
 NEGATIVES = ("uniform", "in-batch")
 
 
@@ -20,6 +21,27 @@ def number(default: float | None, low: float = 0, high: float = math.inf) -> Any
 def choice(*allowed: Any) -> Any:
     """A setting with a few allowed values, of which the first is the default."""
     return field(default=allowed[0], metadata={"allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values from ``low`` to ``high`` that a search may give a setting.
+
+    They are spread evenly on a ``log`` scale, or else on a plain one. They are whole numbers if
+    both ends are, and powers of two if both ends are.
+    """
+
+    low: float
+    high: float
+    log: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.low < self.high or (self.log and self.low <= 0):
+            raise InputError(f"{self} needs low < high, and on a log scale both above 0.")
+
+
+SearchSpace = dict[str, Range | list[Any]]
+"""What to search: for each setting a ``Range``, or a list of its choices."""
 
 
 def checked_number(

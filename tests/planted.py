@@ -50,6 +50,13 @@ def frames():
     )
 
 
+def timed():
+    """``frames``, with a day from 0 to 49 for each rating. Many ratings share their time."""
+    ratings, items = frames()
+    days = np.random.default_rng(1).integers(50, size=len(ratings))
+    return ratings.assign(time=1_700_000_000 + 86_400 * days), items
+
+
 def planted():
     """With ready vectors, summed from random ones for the words, so that no model needs gensim."""
     ratings, items = frames()

@@ -60,7 +60,7 @@ def test_evaluate_prints_the_librarys_figures_as_json(run, evaluated, name, epoc
     printed = json.loads(out)
     assert status == 0
     assert list(printed["sampled"]) == ["auc", "mrr", "hr@10", "ndcg@10"]
-    assert list(printed["full"]) == ["hr@10", "ndcg@10"]
+    assert list(printed["full"]) == ["hr@10", "ndcg@10", "recall@10", "precision@10", "map@10"]
     assert (printed["sampled"], printed["full"]) == (evaluated(name).sampled, evaluated(name).full)
     assert printed["epochs"] == epochs
     assert isinstance(printed["train_seconds"], float)
@@ -69,7 +69,7 @@ def test_evaluate_prints_the_librarys_figures_as_json(run, evaluated, name, epoc
 def test_evaluate_prints_a_rating_models_errors_at_a_density(run, data):
     _, out, _ = run("evaluate planted --json --model recf --epochs 3 --set density=0.02")
     printed, report = json.loads(out), dl.evaluate("recf", data, epochs=3, density=0.02)
-    assert list(printed) == ["mae", "rmse", "train_seconds"]
+    assert list(printed) == ["mae", "rmse", "train_seconds", "unseen"]
     assert (printed["mae"], printed["rmse"]) == (report.mae, report.rmse)
     assert len(report.split.train.ratings) == round(0.02 * USERS * ITEMS)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from duple_lite.errors import InputError
 
 MIN_LIKES = 10
 """DUPLE keeps the users who have this many likes."""
+TRAINING, VALIDATION, TEST = range(3)
+"""The values of ``ratings["part"]``, for data that came in parts."""
 ITEM_COLUMNS = ["title", "text", "tags"]
 
 
@@ -33,6 +36,13 @@ class Likes:
     rated: sparse.csr_array
     """True where the user rated the item, however low."""
     attributes: Attributes
+    times: np.ndarray | None = None
+    """When each like was given, if that is known, in the order of the entries of ``matrix``."""
+
+    def frame(self, users: np.ndarray, items: np.ndarray, **more: Any) -> pd.DataFrame:
+        """Pairs of row numbers as a table of ids, with further columns unless they are ``None``."""
+        columns = {"user": self.users[users], "item": self.items.index[items], **more}
+        return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
 
     def stats(self) -> dict[str, int]:
         """The four counts of DUPLE's Table 2."""
@@ -75,6 +85,14 @@ class Dataset:
     summary: str = ""
     """For a user's own data, what was understood: columns, scale, likes, merged and lost rows."""
     attribute_rule: Callable[[pd.DataFrame], Attributes] = paper_attributes
+    log: pd.DataFrame | None = None
+    """Every row, where rows with times were merged. A split by time needs the earlier ones."""
+    adds_up: bool = False
+    """Whether the rows of a repeated pair are counts, which add up."""
+    users_wrote_tags: bool = False
+    """If so, a tag may be from any time, and a split by time leaves the tags out."""
+    origin: tuple[Any, ...] | None = None
+    """For a user's own data, the ratings, items and options that it was read from."""
 
     @classmethod
     def from_frames(
@@ -103,14 +121,22 @@ class Dataset:
             raise InputError(f"The rating {str(bad)!r} is not a number.")
         user_rows, user_ids = _number(ratings["user"])
         item_rows, item_ids = _number(ratings["item"], items["item"] if keep_unrated else ())
-        times = ratings["time"].to_numpy().take if "time" in ratings else None
-        last = latest(user_rows, item_rows, times)
-        table = pd.DataFrame(
-            {"user": user_rows[last], "item": item_rows[last], "rating": values[last]}
+        log = pd.DataFrame({"user": user_rows, "item": item_rows, "rating": values})
+        if "time" in ratings:
+            log["time"] = _seconds(ratings["time"])
+        table, described = merge_repeats(log), describe_items(item_ids, items)
+        merged = len(log) - len(table)
+        kept = log if merged and "time" in log else None
+        return cls(name, user_ids, described, table, like_from, min_likes, merged, log=kept)
+
+    @cached_property
+    def like_rows(self) -> np.ndarray:
+        """Which of the ``ratings`` are the ``likes``."""
+        user, liked = (
+            self.ratings["user"].to_numpy(),
+            self.ratings["rating"].to_numpy() >= self.like_from,
         )
-        described = describe_items(item_ids, items)
-        merged = len(ratings) - len(table)
-        return cls(name, user_ids, described, table, like_from, min_likes, merged)
+        return liked & (np.bincount(user[liked], minlength=len(self.users)) >= self.min_likes)[user]
 
     @cached_property
     def likes(self) -> Likes:
@@ -131,7 +157,8 @@ class Dataset:
                 f"No user of {self.name} has {max(self.min_likes, 1)} or more ratings of at least "
                 f"{self.like_from:g}, so there are no likes to learn from."
             )
-        return Likes(users, items, matrix, rated, self.attribute_rule(items))
+        times = self.ratings["time"].to_numpy()[self.like_rows] if "time" in self.ratings else None
+        return Likes(users, items, matrix, rated, self.attribute_rule(items), times)
 
     @cached_property
     def descriptions(self) -> Descriptions:
@@ -201,6 +228,24 @@ def sorted_ids(ids: Iterable[str]) -> pd.Index:
     every = sorted(set(ids))
     numbers = sorted(filter(str.isdecimal, every), key=int)
     return pd.Index([*numbers, *filterfalse(str.isdecimal, every)], dtype=str)
+
+
+def merge_repeats(rows: pd.DataFrame, add: bool = False) -> pd.DataFrame:
+    """A row for each pair, in order of user and item: its latest, or with ``add`` their sum."""
+    users, items = rows["user"].to_numpy(), rows["item"].to_numpy()
+    times = np.nan_to_num(rows["time"].to_numpy(), nan=-np.inf).take if "time" in rows else None
+    table = rows.iloc[latest(users, items, times)].reset_index(drop=True)
+    if add:
+        sums = sparse.csr_array((rows["rating"].to_numpy(float), (users, items)))
+        table["rating"] = sums.data.astype(np.float32)
+    return table
+
+
+def _seconds(times: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(times):
+        return times.to_numpy(float, na_value=np.nan)
+    dates = pd.to_datetime(times, utc=True, format="mixed", errors="coerce")
+    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
 
 
 def latest(

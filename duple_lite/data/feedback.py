@@ -23,10 +23,16 @@ class Pairs:
     items: np.ndarray
     values: np.ndarray
 
+    @classmethod
+    def of(cls, ratings: pd.DataFrame) -> Pairs:
+        """The pairs of a table like ``Dataset.ratings``."""
+        user, item, rating = (ratings[key].to_numpy() for key in ("user", "item", "rating"))
+        return cls(user, item, rating.astype(np.float64))
+
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, which: np.ndarray) -> Pairs:
+    def __getitem__(self, which: np.ndarray | slice) -> Pairs:
         return Pairs(self.users[which], self.items[which], self.values[which])
 
     def __add__(self, other: Pairs) -> Pairs:
@@ -55,8 +61,7 @@ class Feedback:
         """Every rating, and no label."""
         if data.ratings.empty:
             raise InputError(f"{data.name} has no ratings to learn from.")
-        user, item, rating = (data.ratings[key].to_numpy() for key in ("user", "item", "rating"))
-        pairs = Pairs(user, item, rating.astype(np.float64))
+        pairs = Pairs.of(data.ratings)
         labels = pairs[np.arange(0)]
         return cls(data.users, data.items, pairs, labels, data.like_from, data.descriptions)
 

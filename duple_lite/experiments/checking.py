@@ -77,8 +77,8 @@ def differences(record: Record, again: Record) -> Iterator[str]:
         pd.json_normalize({key: r.get(key, {}) for key in ("validation", "metrics")}).iloc[0]
         for r in (record, again)
     )
-    for name in new.index[~((old.reindex(new.index) - new).abs() <= allowed)]:
-        yield f"{name} is recorded as {old.get(name)} but is {new[name]}; {allowed:.3f} is allowed."
+    for name in old.index[~((new.reindex(old.index) - old).abs() <= allowed)]:
+        yield f"{name} is recorded as {old[name]} but is {new.get(name)}; {allowed:.3f} is allowed."
 
 
 def _steps(record: Record) -> int:

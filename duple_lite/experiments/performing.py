@@ -6,22 +6,20 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
-import torch
 
 import duple_lite as dl
 from duple_lite.data.dataset import Dataset
 from duple_lite.data.rating_split import split_ratings
-from duple_lite.data.split import Split, leave_one_out
+from duple_lite.data.split import HeldOut, Split, leave_one_out
 from duple_lite.devices import choose_device, hardware
-from duple_lite.evaluation.ranking import PROTOCOLS, Candidates, by_option, measure
+from duple_lite.evaluation.ranking import PROTOCOLS, by_option, measure
 from duple_lite.evaluation.rating import errors
 from duple_lite.evaluation.reports import RatingReport, Report
 from duple_lite.experiments.explanations import describe
-from duple_lite.experiments.records import Record, Run, pack, rounded, versions
+from duple_lite.experiments.records import CRITERION, Record, Run, pack, rounded, versions
 from duple_lite.models import model_class
 from duple_lite.models.base import Model
 from duple_lite.settings import Settings
-from duple_lite.training.learning import CRITERION
 from duple_lite.training.stopping import Watcher
 
 _loading = threading.Lock()
@@ -130,16 +128,16 @@ def _details(run: Run, report: Report) -> Record:
     return details
 
 
-def _by_option(network: Model, candidates: Candidates) -> pd.DataFrame:
+def _by_option(network: Model, held: HeldOut, protocol: str = "sampled") -> pd.DataFrame:
     """The mean metrics, a row for each λ."""
-    options, table = by_option(network, candidates)
+    options, table = by_option(network, held, protocol)
     return table.set_axis(pd.Index([asdict(option)["blend"] for option in options], name="blend"))
 
 
 def _by_blend(report: Report) -> dict[str, list[float]]:
     network, held = report.model.network, report.split.validation
     network.settings, kept = network.settings.change(blend=None), network.settings
-    table = _by_option(network, Candidates(held, held.uniform, network.device))
+    table = _by_option(network, held)
     network.settings = kept
     return table.reset_index().to_dict("list")
 
@@ -148,13 +146,10 @@ def _test_watcher(split: Split) -> Watcher:
     """Test figures after each epoch, named "candidates/where λ was chosen/metric"."""
     held, test = split.validation, split.test
 
-    @cache
-    def candidates(device: torch.device) -> list[Candidates]:
-        sets = [(held, held.uniform), (test, test.uniform), (test, test.popular)]
-        return [Candidates(*pair, device) for pair in sets]
+    sets = [(held, "sampled"), (test, "sampled"), (test, "sampled_popular")]
 
     def watch(network: Model) -> dict[str, float]:
-        validation, *tests = (_by_option(network, c) for c in candidates(network.device))
+        validation, *tests = (_by_option(network, *each) for each in sets)
         return {
             f"{protocol}/{place}/{metric}": float(value)
             for protocol, table in zip(["sampled", "sampled_popular"], tests, strict=True)

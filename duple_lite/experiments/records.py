@@ -25,6 +25,7 @@ from duple_lite.evaluation.ranking import PROTOCOLS
 from duple_lite.files import read_versioned, write_atomically
 
 FORMAT, VERSION = "duple-lite record", 1
+CRITERION = "ndcg@10"
 Record = dict[str, Any]
 STEM = re.compile(r"(-[0-9a-f]{10})-[0-9a-f]{10}$")
 """The end of the name of a run's later record: the run's digest, and then its own."""

@@ -9,10 +9,9 @@ from duple_lite.data import named
 from duple_lite.errors import InputError
 from duple_lite.experiments import grids, records
 from duple_lite.experiments.performing import fingerprint
-from duple_lite.experiments.records import Record, Run
+from duple_lite.experiments.records import CRITERION, Record, Run
 from duple_lite.models import model_class
 from duple_lite.settings import Settings
-from duple_lite.training.learning import CRITERION
 
 CURRENT, OUTDATED, OTHER_DATA, MISSING = STATES = ("current", "outdated", "other data", "missing")
 

@@ -1,23 +1,11 @@
 """The paired t test."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import ttest_1samp
 
 from duple_lite.errors import InputError
-from duple_lite.evaluation.statistics import interval
-
-
-@dataclass(frozen=True)
-class Difference:
-    """A mean difference, its 95% interval, and its two-sided p. One pair has only a mean."""
-
-    mean: float
-    low: float
-    high: float
-    p: float
+from duple_lite.evaluation.statistics import Difference, interval
 
 
 def paired(a: ArrayLike, b: ArrayLike) -> Difference:

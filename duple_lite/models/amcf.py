@@ -1,13 +1,14 @@
 """Attentive multitask collaborative filtering (Pan et al., 2020), with a ranking loss."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from torch import Tensor, nn
 
 from duple_lite.data.dataset import Likes
 from duple_lite.models.base import Scorer, TripletModel, pairwise_loss
 from duple_lite.models.layers import DistinctTable, attribute_vectors, linear, matrix, table
-from duple_lite.settings import Training, number
+from duple_lite.settings import Range, SearchSpace, Training, number
 from duple_lite.tensors.deferred import alongside, once_each, rows_of
 from duple_lite.tensors.products import dot
 from duple_lite.tensors.sparse import weighted_sums
@@ -25,6 +26,7 @@ class AMCF(TripletModel):
     """BPR with item biases, and a second task: to rebuild each item from its attributes."""
 
     defaults = AMCFSettings(learning_rate=5e-3, penalty=0.01)
+    space: ClassVar[SearchSpace] = TripletModel.space | {"attribute_weight": Range(0.01, 2.0)}
 
     def __init__(self, likes: Likes, settings: AMCFSettings) -> None:
         super().__init__(likes, settings)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -9,7 +10,7 @@ from torch import Tensor
 from duple_lite.data.dataset import Likes
 from duple_lite.models.base import Scorer, TripletModel, pairwise_loss
 from duple_lite.models.layers import attribute_vectors, matrix, table
-from duple_lite.settings import Training, number
+from duple_lite.settings import Range, SearchSpace, Training, number
 from duple_lite.tensors.deferred import rows_of
 from duple_lite.tensors.dense import linear
 from duple_lite.tensors.products import dot
@@ -32,6 +33,10 @@ class AMR(TripletModel):
     """BPR with a projection of each item's content, trained against the worst change to that."""
 
     defaults = AMRSettings(learning_rate=5e-3, penalty=0.01)
+    space: ClassVar[SearchSpace] = TripletModel.space | {
+        "radius": Range(0.03, 3.0),
+        "adversary_weight": Range(0.1, 3.0),
+    }
     steps_to_wait: Tensor
     zeros: Tensor
 

@@ -15,7 +15,7 @@ from torch.nn.functional import softplus
 from duple_lite import devices
 from duple_lite.data.dataset import Likes
 from duple_lite.errors import InputError
-from duple_lite.settings import Settings, Training
+from duple_lite.settings import Range, SearchSpace, Settings, Training
 
 ALL = slice(None)
 
@@ -31,6 +31,8 @@ class Model(nn.Module):
     """
 
     defaults: ClassVar[Settings] = Settings()
+    space: ClassVar[SearchSpace] = {}
+    """The settings that ``tune`` searches, each with its ``Range`` or its list of choices."""
     task: ClassVar[str] = "ranking"
     """Whether it is measured at ``ranking`` items or at ``rating`` them."""
     revision: ClassVar[int] = 1
@@ -125,6 +127,11 @@ class TripletModel(Model):
     """A model that learns from triplets of a user, a liked item and a negative."""
 
     defaults: ClassVar[Training] = Training()
+    space: ClassVar[SearchSpace] = {
+        "learning_rate": Range(5e-4, 5e-2),
+        "penalty": Range(5e-4, 0.5),
+        "batch_size": Range(256, 8192),
+    }
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         """The mean loss of users (batch,) and items (batch, 2), the liked one first."""

@@ -1,6 +1,7 @@
 """The reference that knows only how generous each user is, and how well each item is liked."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor
 from duple_lite.data.dataset import Likes
 from duple_lite.data.feedback import Feedback, Pairs
 from duple_lite.models.rating import RatingModel
-from duple_lite.settings import Settings, choice, number
+from duple_lite.settings import Range, SearchSpace, Settings, choice, number
 
 MIN_RIDGE = 1e-3
 
@@ -63,6 +64,7 @@ class Bias(RatingModel):
     """Rates a pair by μ + b_u + b_i. It learns from the labels too, as RECF does."""
 
     defaults = BiasSettings()
+    space: ClassVar[SearchSpace] = {"user_ridge": Range(0.5, 30.0), "item_ridge": Range(0.5, 30.0)}
     user_bias: Tensor
     item_bias: Tensor
 

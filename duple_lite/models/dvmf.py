@@ -1,6 +1,7 @@
 """Deep variational matrix factorisation, as section 4.3 of DUPLE describes it."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 from duple_lite.data.dataset import Likes
 from duple_lite.models.base import ALL, Scorer, TripletModel, pairwise_loss
 from duple_lite.models.layers import DistinctTable, attribute_vectors, linear, matrix
-from duple_lite.settings import Training, number
+from duple_lite.settings import Range, SearchSpace, Training, number
 from duple_lite.tensors.deferred import alongside, once_each, rows_of
 from duple_lite.tensors.products import dot
 from duple_lite.tensors.randomness import RandomStream
@@ -55,6 +56,7 @@ class DVMF(TripletModel):
     """Users and items are Gaussians. Training scores draws from them, and ranking their means."""
 
     defaults = DVMFSettings(learning_rate=1e-3, penalty=0.01)
+    space: ClassVar[SearchSpace] = TripletModel.space | {"divergence_weight": Range(1e-5, 1e-2)}
 
     def __init__(self, likes: Likes, settings: DVMFSettings) -> None:
         super().__init__(likes, settings)

@@ -1,6 +1,7 @@
 """EASE (Steck, 2019): a ridge regression of each item on all the others, in closed form."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from duple_lite import devices
 from duple_lite.data.dataset import Likes
 from duple_lite.errors import TooLargeError
 from duple_lite.models.base import Model
-from duple_lite.settings import Settings, number
+from duple_lite.settings import Range, SearchSpace, Settings, number
 from duple_lite.tensors.sparse import SparseMatrix
 
 MAX_SIDE = 25_000
@@ -41,6 +42,10 @@ class EASE(Model):
     """
 
     defaults = EaseSettings()
+    space: ClassVar[SearchSpace] = {
+        "ridge": Range(10.0, 3000.0),
+        "attribute_weight": Range(0.3, 30.0),
+    }
     inverse: Tensor
     diagonal: Tensor
 
@@ -84,3 +89,4 @@ class PlainEASE(EASE):
     """EASE as Steck published it, which sees the likes and no attributes."""
 
     defaults = EaseSettings(attribute_weight=0)
+    space: ClassVar[SearchSpace] = {"ridge": EASE.space["ridge"]}

@@ -1,6 +1,7 @@
 """A simpler use of RECF's descriptions: as known features of the items, on top of the biases."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from duple_lite.data.dataset import Likes
 from duple_lite.data.feedback import Feedback, Pairs
 from duple_lite.models.bias import MIN_RIDGE, Bias, BiasSettings, solve_biases
 from duple_lite.models.recf.descriptions import CONTROLS, KINDS, Described, description_matrix
-from duple_lite.settings import choice, number
+from duple_lite.settings import Range, SearchSpace, choice, number
 from duple_lite.tensors.svd import truncated_svd
 
 
@@ -59,6 +60,11 @@ class RecfPlus(Bias):
     """Rates a pair by μ + b_u + b_i + p_u·F_i, with b_i shrunk towards g·F_i and not towards 0."""
 
     defaults = RecfPlusSettings()
+    space: ClassVar[SearchSpace] = Bias.space | {
+        "rank": Range(4, 64),
+        "feature_ridge": Range(1.0, 300.0),
+        "taste_ridge": Range(2.0, 200.0),
+    }
     tastes: Tensor
     features: Tensor
 

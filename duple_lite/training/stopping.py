@@ -14,21 +14,26 @@ Watcher = Callable[[Model], Row]
 """Called after each epoch. What it returns joins that epoch's row of the history."""
 Validator = Callable[[Model], tuple[float, Settings, Row]]
 """Gives a model's validation score (higher is better), the settings that reach it, and metrics."""
+Hopeless = Callable[[list[float]], bool]
+"""Says from the validation scores so far whether to give up."""
 
 
 class EarlyStopping:
     """Remembers the epoch at which a model did best on validation."""
 
-    def __init__(self, validate: Validator, patience: float) -> None:
-        self.validate, self.patience = validate, patience
+    def __init__(
+        self, validate: Validator, patience: float, hopeless: Hopeless | None = None
+    ) -> None:
+        self.validate, self.patience, self.hopeless = validate, patience, hopeless
         self.scores: list[float] = []
         self.best_epoch = 0
         self._best: tuple[Settings, dict[str, Tensor]] | None = None
 
     @property
     def exhausted(self) -> bool:
-        """Whether the last ``patience`` epochs have brought nothing better."""
-        return len(self.scores) - self.best_epoch >= self.patience
+        """Whether the last ``patience`` epochs have brought nothing better, or it is hopeless."""
+        waited = len(self.scores) - self.best_epoch
+        return waited >= self.patience or bool(self.hopeless and self.hopeless(self.scores))
 
     def update(self, model: Model) -> Row:
         """Measure the model after an epoch, and return its validation metrics."""

@@ -35,6 +35,6 @@ def put(folder):
 def triples():
     """A data set's ratings as {(user id, item id): rating}."""
     return lambda data: {
-        (data.users[user], data.items.index[item]): rating
-        for user, item, rating in data.ratings.itertuples(index=False)
+        (data.users[row.user], data.items.index[row.item]): row.rating
+        for row in data.ratings.itertuples()
     }

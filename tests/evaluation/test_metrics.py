@@ -1,10 +1,10 @@
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from duple_lite.evaluation.metrics import ranking_metrics
+from duple_lite.evaluation.metrics import LIST_METRICS, list_metrics, ranking_metrics
 
 
 def of_scores(scores):
@@ -51,3 +51,32 @@ def test_a_tie_counts_as_the_mean_over_every_way_to_break_it(above):
 
 def test_a_user_without_negatives():
     assert of_scores(np.ones(1)) == {"auc": 0.5, "mrr": 1, "hr@10": 1, "ndcg@10": 1}
+
+
+def by_definition(liked, k):
+    """The metrics of one list, in which ``liked`` marks the hidden likes."""
+    top, discounts = liked[:k], 1 / np.log2(np.arange(2, len(liked) + 2))
+    return [
+        top.any(),
+        discounts[:k] @ top / discounts[: min(k, liked.sum())].sum(),
+        top.sum() / liked.sum(),
+        top.sum() / k,
+        (top * top.cumsum() / np.arange(1, len(top) + 1)).sum() / liked.sum(),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_list_metrics_are_the_means_over_every_order_of_the_ties(seed):
+    random, cutoffs = np.random.default_rng(seed), (1, 3, 5, 50)
+    scores, liked = random.integers(1 + seed % 5, size=(3, 6)), random.random((3, 6)) < 0.4
+    liked[:, 0] = True
+    owners, items = liked.nonzero()
+    own = scores[owners, items, None]
+    counts = (scores[owners] > own).sum(1), (scores[owners] == own).sum(1)
+    found = list_metrics(owners, *counts, cutoffs)
+    for user, k in product(range(3), cutoffs):
+        orders = [
+            p for p in map(list, permutations(range(6))) if (np.diff(scores[user, p]) <= 0).all()
+        ]
+        expected = np.mean([by_definition(liked[user, order], k) for order in orders], 0)
+        assert [found[f"{name}@{k}"][user] for name in LIST_METRICS] == pytest.approx(expected)

@@ -1,10 +1,13 @@
 """Ranks from a table of made-up scores, against loops over that table."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import ndcg_score, roc_auc_score
 
+import duple_lite as dl
 from duple_lite import TrainingError, devices
 from duple_lite.data.split import PAD, leave_one_out
 from duple_lite.evaluation import ranking
@@ -12,7 +15,7 @@ from duple_lite.evaluation.ranking import PROTOCOLS, measure
 from duple_lite.models.base import Model
 from duple_lite.settings import Settings
 from duple_lite.tensors import selection
-from tests.planted import ITEMS, TRAINED, USERS, liking, untrained
+from tests.planted import ITEMS, TRAINED, USERS, liking, timed, untrained
 
 
 class Table(Model):
@@ -50,13 +53,13 @@ def test_full_ranking_in_chunks(data, scores):
     test, liked = leave_one_out(data.likes).test, data.likes.matrix.toarray()
     model = Table(data.likes, scores)
     model.scores_slices = False
-    found = ranking.full_metrics(model, test)
+    found = measure(model, test, "full")
     assert model.calls == [25, 25, 14]
     expected = [
         by_scikit_learn(scores[user], item, np.flatnonzero(~liked[user]))
         for user, item in zip(test.users, test.items, strict=True)
     ]
-    np.testing.assert_allclose(np.c_[found["auc"], found["ndcg@10"]], expected, atol=1e-12)
+    np.testing.assert_allclose(found["ndcg@10"], np.array(expected)[:, 1], atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -76,9 +79,10 @@ def test_padding_is_not_a_candidate_and_users_without_likes_are_skipped():
     likes.matrix.eliminate_zeros()
     test, model = leave_one_out(likes).test, Table(likes, np.tile([9, 3, 2, 1], (4, 1)))
     assert ((test.uniform != PAD).sum(1) == 3).all()
-    for found in (measure(model, test), ranking.full_metrics(model, test)):
-        assert list(found["auc"]) == pytest.approx([2 / 3, 1 / 3, 0])
-        assert list(found["mrr"]) == pytest.approx([1 / 2, 1 / 3, 1 / 4])
+    found = measure(model, test)
+    assert list(found["auc"]) == pytest.approx([2 / 3, 1 / 3, 0])
+    for reciprocal_ranks in (found["mrr"], measure(model, test, "full")["map@10"]):
+        assert list(reciprocal_ranks) == pytest.approx([1 / 2, 1 / 3, 1 / 4])
 
 
 def test_constant_scores_do_as_well_as_chance(data):
@@ -122,10 +126,37 @@ def test_a_catalogue_in_tiles_ranks_as_it_does_whole(data, name, monkeypatch):
 
     def ranked():
         best = ranking.top_items(network, test.users, data.likes.rated, 10)
-        return [*best, *ranking.full_metrics(network, test).values()]
+        return [*best, *ranking.full_ranking(network, test).metrics.values()]
 
     tiled = ranked()
     assert 2 * devices.pairs_at_once(network.device) // ranking._TILE_USERS < ITEMS
     monkeypatch.setattr(network, "scores_slices", False)
     for found, expected in zip(tiled, ranked(), strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("levels", [3, 40, 10**6])
+def test_several_hidden_likes_are_ranked_in_one_list_or_each_among_its_negatives(levels):
+    split = dl.split(timed()[0], split="time", cuts=(0.6, 0.7))
+    test, known = split.test, split.test.known.toarray()
+    scores = np.random.default_rng(0).integers(levels, size=known.shape)
+    model, full, sampled = Table(split.train, scores), [], []
+    assert np.bincount(test.users).max() > 4
+    for user, negatives in zip(test.people, test.uniform, strict=True):
+        hidden = test.items[test.users == user]
+        ranked = np.r_[hidden, np.flatnonzero(~known[user])]
+        truth = np.isin(ranked, hidden)
+        full.append([ndcg_score([truth], [scores[user, ranked]], k=k) for k in (3, 20)])
+        sampled.append(np.mean([by_scikit_learn(scores[user], i, negatives) for i in hidden], 0))
+    np.testing.assert_allclose(measure(model, test, "full", (3, 20))[["ndcg@3", "ndcg@20"]], full)
+    np.testing.assert_allclose(measure(model, test)[["auc", "ndcg@10"]], sampled)
+
+
+def test_each_option_is_ranked_as_it_would_be_alone(evaluated):
+    report = evaluated("duple")
+    network, held = deepcopy(report.model.network), report.split.validation
+    network.settings = network.settings.change(blend=None)
+    options, table = ranking.by_option(network, held, "full")
+    for option, row in zip(options, table.to_dict("records"), strict=True):
+        network.settings = option
+        assert row == pytest.approx(measure(network, held, "full").mean().to_dict())

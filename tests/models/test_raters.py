@@ -15,7 +15,8 @@ from duple_lite.data.rating_split import hold_out_ratings, split_ratings
 from duple_lite.evaluation.rating import errors
 from duple_lite.models.recf import LITERAL
 from duple_lite.models.recf.descriptions import description_matrix
-from duple_lite.training.learning import learn_to_rate
+from duple_lite.training.learning import learn_to_rate, rating_validator
+from duple_lite.training.stopping import EarlyStopping
 from tests.planted import RATERS, frames, genre, liking, quick, same_weights, untrained
 
 SWEEPING = [name for name in RATERS if name not in ("bias", "recf-plus")]
@@ -94,7 +95,7 @@ def test_every_model_but_svd_learns_from_the_labels(data, name):
     other = replace(train, labels=replace(train.labels, values=train.labels.values[::-1]))
     networks = [untrained(name, train.likes) for _ in range(2)]
     for network, feedback in zip(networks, [train, other], strict=True):
-        learn_to_rate(network, feedback, None)
+        learn_to_rate(network, feedback)
     assert same_weights(*networks) == (name == "svd")
 
 
@@ -158,9 +159,10 @@ def test_fit_chooses_the_sweeps_on_a_holdout_and_then_learns_from_everything(tas
     changes = {"rank": 6, "epochs": 20}
     model, whole = dl.fit("recf", tastes, **quick("recf", seed=2, **changes)), Feedback.of(tastes)
     rest, validation = hold_out_ratings(whole, 2)
-    history = learn_to_rate(untrained("recf", rest.likes, **changes), rest, validation)
+    stopper = EarlyStopping(rating_validator(validation), np.inf)
+    history = learn_to_rate(untrained("recf", rest.likes, **changes), rest, stopper)
     final = untrained("recf", whole.likes, rank=6, epochs=history["rmse"].argmin() + 1)
-    learn_to_rate(final, whole, None)
+    learn_to_rate(final, whole)
     assert model.network.settings.epochs == final.settings.epochs < 20
     assert same_weights(model.network, final)
     assert model.likes.rated.nnz == len(tastes.ratings)

@@ -8,8 +8,8 @@ import pytest
 import duple_lite as dl
 from duple_lite.data.split import hold_out_validation, leave_one_out
 from duple_lite.evaluation.ranking import measure
-from duple_lite.training import learning
-from duple_lite.training.learning import learn_to_rank
+from duple_lite.training.learning import learn_to_rank, ranking_validator
+from duple_lite.training.stopping import EarlyStopping
 from tests.planted import RANKERS, quick, same_weights, settings_for, untrained
 
 
@@ -55,11 +55,9 @@ def test_nothing_from_the_test_split_reaches_training_stopping_or_the_blend(data
     ],
     ids=["worse", "level", "recovers", "never stops"],
 )
-def test_early_stopping_keeps_the_best_epoch(data, monkeypatch, values, run, kept):
+def test_early_stopping_keeps_the_best_epoch(data, values, run, kept):
     scripted, states = iter(values), []
-    monkeypatch.setattr(
-        learning, "ranking_validator", lambda *_: lambda model: (next(scripted), model.settings, {})
-    )
+    stopper = EarlyStopping(lambda model: (next(scripted), model.settings, {}), patience=2)
 
     def watch(model):
         states.append(deepcopy(model))
@@ -67,7 +65,7 @@ def test_early_stopping_keeps_the_best_epoch(data, monkeypatch, values, run, kep
 
     split = leave_one_out(data.likes)
     network = untrained("bpr", split.train, epochs=6, patience=2)
-    history = learn_to_rank(network, split.train, split.validation, watch=watch)
+    history = learn_to_rank(network, split.train, stopper, watch=watch)
     assert list(history["epoch"]) == list(history["watched"]) == list(range(1, run + 1))
     assert network.settings.epochs == kept
     assert [same_weights(network, state) for state in states] == list(history["epoch"] == kept)
@@ -94,12 +92,12 @@ def test_fit_chooses_on_a_holdout_and_then_learns_from_everything(data):
     model = dl.fit("duple", data, **quick("duple", seed=4, **changes))
     rest, validation = hold_out_validation(data.likes, 4)
     trial = untrained("duple", rest, 4, **changes)
-    learn_to_rank(trial, rest, validation, 4)
+    learn_to_rank(trial, rest, EarlyStopping(ranking_validator(validation), 1), seed=4)
     chosen = trial.settings
     assert chosen.epochs < 30
     assert model.network.settings == chosen
     final = untrained("duple", data.likes, 4, epochs=chosen.epochs)
-    learn_to_rank(final, data.likes, None, 4)
+    learn_to_rank(final, data.likes, seed=4)
     assert same_weights(model.network, final)
     assert (model.likes.matrix != data.likes.matrix).nnz == 0
 

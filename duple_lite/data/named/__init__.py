@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -123,9 +123,10 @@ def load(name: str) -> Dataset:
 
     read = resolve_name(f"{__name__}.{source.reader}")
     ratings, items = read(*source.files, **source.options)
-    return Dataset.from_frames(
+    data = Dataset.from_frames(
         ratings, items, name=name, like_from=source.like_from, min_likes=MIN_LIKES
     )
+    return replace(data, users_wrote_tags=True)
 
 
 def _source(name: str) -> Source:

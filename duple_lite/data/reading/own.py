@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from duple_lite.data.attributes import own_attributes
-from duple_lite.data.dataset import Dataset, describe_items, sorted_ids
+from duple_lite.data.dataset import TEST, TRAINING, VALIDATION, Dataset, describe_items, sorted_ids
 from duple_lite.data.reading import cells, names, scales
 from duple_lite.data.reading.columns import Column, Layout
 from duple_lite.data.reading.items import ID_NAMES, join, read_items, refuse_strangers
@@ -22,9 +22,23 @@ from duple_lite.errors import InputError
 __all__ = ["Reading", "Source", "read", "read_several"]
 
 
-def read(ratings: Source, items: Source | None, reading: Reading) -> Dataset:
-    """Every user and every item of the two tables. No filter applies."""
-    return read_several([ratings], items, reading)[0]
+def read(
+    ratings: Source,
+    items: Source | None,
+    reading: Reading,
+    validation: Source | None = None,
+    test: Source | None = None,
+) -> Dataset:
+    """Every user and every item of the tables. No filter applies.
+
+    With ``validation`` or ``test``, each rating has the ``part`` that its table is for.
+    """
+    given = {TRAINING: ratings, VALIDATION: validation, TEST: test}
+    parts = {part: source for part, source in given.items() if source is not None}
+    data, tables = read_several(list(parts.values()), items, reading)
+    if len(parts) > 1:
+        data.ratings["part"] = np.array(list(parts), np.int8)[tables]
+    return replace(data, origin=(ratings, items, reading))
 
 
 def read_several(
@@ -74,6 +88,8 @@ def read_several(
         merged=sum(len(table.values) for table in tables) - len(ratings),
         summary="\n".join([*lines, about_items]).strip(),
         attribute_rule=own_attributes,
+        log=tables[0].log if len(tables) == 1 else None,
+        adds_up=repeats == "add",
     )
     return dataset, origin
 

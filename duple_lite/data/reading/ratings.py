@@ -96,11 +96,15 @@ class Ratings:
                 sums = sparse.csr_array((self.values.astype(float), (user, item)))
                 pairs["rating"], how = sums.data.astype(np.float32), "adding up a pair's counts"
             self.notes.insert(0, f"{merged:,} merged, {how}")
-        self.doubts_times = bool(unread.any())
+        self.doubts_times, self.log = bool(unread.any()), None
         if self.doubts_times:
             self.notes.append(f"the times are not kept ({self._time_doubt(unread.argmax())[0]})")
         elif times is not None and not np.isnan(times).all():
             pairs["time"] = pick(times)
+            if merged:
+                self.log = pd.DataFrame(
+                    {"user": user, "item": item, "rating": self.values, "time": times}
+                )
         return pd.DataFrame(pairs, copy=False)
 
     def _times(self) -> tuple[np.ndarray | None, np.ndarray]:

@@ -1,6 +1,7 @@
 """DUPLE as printed, with the smallest repair that defines its densities."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -8,7 +9,7 @@ from torch import Tensor
 from duple_lite.models.base import ALL, Scorer
 from duple_lite.models.duple import equations
 from duple_lite.models.duple.base import DupleBase, DupleSettings
-from duple_lite.settings import number
+from duple_lite.settings import Range, SearchSpace, number
 from duple_lite.tensors.products import in_tiles
 
 
@@ -26,6 +27,11 @@ class DupleCovariance(DupleBase):
     """VVᵀ + εI is a covariance, Eq. 9 scores t̂, and Eq. 12 is applied to Eq. 1's mixture."""
 
     defaults = CovarianceSettings()
+    space: ClassVar[SearchSpace] = DupleBase.space | {
+        "rank": Range(2, 32),
+        "blend": Range(0.0, 1.0, log=False),
+        "floor": Range(0.02, 2.0),
+    }
     matrix_role = "covariance"
 
     preference = staticmethod(equations.mixture)  # Eq. 1

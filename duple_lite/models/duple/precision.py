@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from torch import Tensor
 
@@ -10,7 +10,7 @@ from duple_lite.models.base import ALL, Scorer
 from duple_lite.models.duple import equations
 from duple_lite.models.duple.averages import catalogue_mean
 from duple_lite.models.duple.base import DupleBase, DupleSettings
-from duple_lite.settings import Settings
+from duple_lite.settings import Range, SearchSpace, Settings
 from duple_lite.tensors.deferred import LinearMap, once_each
 from duple_lite.tensors.products import in_tiles, unit
 
@@ -25,6 +25,7 @@ class Duple(DupleBase):
     """
 
     defaults = DupleSettings()
+    space: ClassVar[SearchSpace] = DupleBase.space | {"rank": Range(2, 32)}
     matrix_role = "precision"
 
     preference = staticmethod(equations.weighted_sum)  # Eq. 1

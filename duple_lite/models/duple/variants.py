@@ -3,11 +3,15 @@
 Their distributions are a mean and a diagonal of precisions, both of shape (users, dim).
 """
 
+from typing import ClassVar
+
 import torch
 from torch import Tensor
 
 from duple_lite.models.duple import equations
+from duple_lite.models.duple.base import DupleBase
 from duple_lite.models.duple.precision import Duple
+from duple_lite.settings import SearchSpace
 from duple_lite.tensors.deferred import LinearMap, once_each
 from duple_lite.tensors.dense import linear
 
@@ -36,6 +40,8 @@ class DupleDiag(Duple):
 
 class DupleIden(DupleDiag):
     """Both matrices are the identity, so a preference is minus a squared Euclidean distance."""
+
+    space: ClassVar[SearchSpace] = DupleBase.space  # it has no V, and so no rank
 
     @once_each
     def factor(self, f_u: Tensor) -> Tensor:

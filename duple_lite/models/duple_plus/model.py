@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ from duple_lite.models.duple_plus.phrases import (
 from duple_lite.models.duple_plus.settings import TERMS, PlusSettings
 from duple_lite.models.duple_plus.shares import Targets
 from duple_lite.models.duple_plus.space import Space
+from duple_lite.settings import Range, SearchSpace
 from duple_lite.tensors.sparse import SparseMatrix
 
 _USUAL_BLEND = [(0.0, 0.0), (0.0, -0.6), (-0.7, 0.4), (-1.2, 0.4)]
@@ -54,6 +55,10 @@ class DuplePlus(Model):
     """
 
     defaults = PlusSettings()
+    space: ClassVar[SearchSpace] = {
+        "general_ridge": Range(0.1, 5.0),
+        "specific_ridge": Range(0.5, 50.0),
+    }
     blend: Tensor
     """A row (log w, b) for each term, whose weight for an item is w·n^b."""
     popularity: Tensor

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from duple_lite.models.rating import RatingModel
 from duple_lite.models.recf.descriptions import CONTROLS, KINDS, Described, description_matrix
 from duple_lite.models.recf.equations import description_weight
 from duple_lite.models.recf.solver import Relation, Solver, Text
-from duple_lite.settings import Settings, choice, number
+from duple_lite.settings import Range, SearchSpace, Settings, choice, number
 from duple_lite.tensors.sparse import SparseMatrix
 from duple_lite.tensors.svd import truncated_svd
 
@@ -62,6 +62,12 @@ class Recf(RatingModel):
     """Rates a pair by U_u B_R V_vᵀ, where U and V also explain the labels and descriptions."""
 
     defaults = RecfSettings()
+    space: ClassVar[SearchSpace] = {
+        "rank": Range(2, 16),
+        "ridge": Range(0.01, 30.0),
+        "label_weight": Range(0.05, 20.0),
+        "description_weight": Range(0.05, 500.0),
+    }
     U: Tensor
     B: Tensor
     V: Tensor
@@ -148,12 +154,14 @@ class Svd(Recf):
     """The ratings alone."""
 
     defaults = RecfSettings(label_weight=0, descriptions="none")
+    space: ClassVar[SearchSpace] = {name: Recf.space[name] for name in ("rank", "ridge")}
 
 
 class Csvd(Recf):
     """Ratings and labels (Pan and Yang, 2013)."""
 
     defaults = RecfSettings(descriptions="none")
+    space: ClassVar[SearchSpace] = Svd.space | {"label_weight": Recf.space["label_weight"]}
 
 
 class CsvdBinary(Recf):

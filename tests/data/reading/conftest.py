@@ -31,15 +31,6 @@ def load(save):
 
 
 @pytest.fixture
-def triples():
-    """A data set's ratings as {(user id, item id): rating}."""
-    return lambda data: {
-        (data.users[row.user], data.items.index[row.item]): row.rating
-        for row in data.ratings.itertuples()
-    }
-
-
-@pytest.fixture
 def follow(load, tmp_path, capsys):
     """Answer each question by copying its advice, in Python and on the command line.
 

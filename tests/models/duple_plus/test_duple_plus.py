@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 
 import duple_lite as dl
 from duple_lite.data.split import leave_one_out
-from duple_lite.evaluation.ranking import full_metrics
+from duple_lite.evaluation.ranking import measure
 from duple_lite.models.base import build
 from duple_lite.models.duple_plus import DuplePlus
 from duple_lite.models.duple_plus.blend import learn_blend, smooth_ndcg
@@ -106,7 +106,7 @@ def test_it_learns_a_blend_and_finds_the_planted_tastes(likes):
     split = leave_one_out(likes)
     learned, fixed = solved(split.train), solved(split.train, holdout=0)
     assert not torch.equal(learned.blend, fixed.blend)
-    assert full_metrics(learned, split.test)["auc"].mean() > 0.8
+    assert measure(learned, split.test)["auc"].mean() > 0.8
 
 
 def test_the_blend_goes_to_the_term_that_knows_the_hidden_item():
@@ -275,7 +275,7 @@ def test_tiny_data_and_an_empty_history(people):
 def test_data_without_text():
     likes = dl.load(frames()[0]).likes
     split = leave_one_out(likes)
-    assert full_metrics(solved(split.train), split.test)["auc"].mean() > 0.8
+    assert measure(solved(split.train), split.test)["auc"].mean() > 0.8
 
 
 def test_a_model_with_no_terms_is_refused(likes):

@@ -1,0 +1,122 @@
+"""What each subcommand does. Its docstring is its help."""
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import duple_lite as dl
+from duple_lite.data import named
+from duple_lite.data.reading.options import READING
+from duple_lite.files import as_csv, data_folder
+from duple_lite.models import model_class
+
+if TYPE_CHECKING:
+    from duple_lite.data.dataset import Dataset
+
+_KEYWORDS = ["seed", "seeds", "device", "epochs", "negatives", "split", "cuts", "k", "choose_by"]
+_KEYWORDS += ["refit", "trials", "widen", "jobs"]
+_NOT_SETTINGS = ["model", "models", "data", "items", "validation", "test", "progress", "watch"]
+_NOT_SETTINGS += ["space", "out"]
+
+
+def datasets(options: argparse.Namespace) -> None:
+    """List the named data sets, and which are on this machine."""
+    for name, source in named.DATASETS.items():
+        state = "ready" if named.is_available(name) else "to download"
+        print(f"{name:21}{state:13}{source.description}{' (stand-in)' * source.stand_in}")
+    print(f"\nData folder: {data_folder()}")
+
+
+def stats(options: argparse.Namespace) -> None:
+    """Count the users, items, likes and attributes. A named set has the paper's filter."""
+    counts = _data(options).likes.stats()
+    lines = [f"{name:13}{count:>10,}" for name, count in counts.items()]
+    print(json.dumps(counts) if options.json else "\n".join(lines))
+
+
+def evaluate(options: argparse.Namespace) -> None:
+    """Hold out some of the data, train on the rest, and measure."""
+    keywords = _training(options)
+    report = dl.evaluate(options.model, _data(options), **keywords)
+    print(json.dumps(report.summary()) if options.json else report)
+
+
+def tune(options: argparse.Namespace) -> None:
+    """Search a model's settings, by their results on validation alone."""
+    keywords, space = _training(options), dict(options.range)
+    search = dl.tune(options.model, _data(options), space=space, out=options.out, **keywords)
+    print(json.dumps(search.summary()) if options.json else search)
+
+
+def compare(options: argparse.Namespace) -> None:
+    """Test several models on the same splits, with the same tuning, and table their differences."""
+    from duple_lite.evaluation.protocol import Protocol
+    from duple_lite.evaluation.tasks import Task
+
+    keywords, data = _training(options), _data(options)
+    # A slip in what to print must not wait for the runs.
+    if options.against not in [None, *options.model]:
+        raise dl.InputError(f"--against must be one of the models, not {options.against!r}.")
+    first = options.model[0]
+    Task.of(first, model_class(first), data, Protocol.among(keywords)[0]).columns(options.metric)
+    table = dl.compare(options.model, data, out=options.out, **keywords)
+    for name, search in table.searches.items():
+        print(f"Chosen for {name}: {search.best}", file=sys.stderr)
+    shown = (options.against, options.metric)
+    if options.csv or options.latex:
+        sys.stdout.buffer.write((table.csv if options.csv else table.latex)(*shown).encode())
+    else:
+        print(table.summary(*shown).to_string(), table.caption(options.against), sep="\n\n")
+
+
+def fit(options: argparse.Namespace) -> None:
+    """Learn from all of the data and save the model."""
+    from duple_lite.storage import check_destination
+
+    check_destination(options.out.expanduser())
+    keywords = _training(options)
+    dl.fit(options.model, _data(options), **keywords).save(options.out)
+    print(f"Saved {options.model} in {options.out}")
+
+
+def recommend(options: argparse.Namespace) -> None:
+    """Recommend from a saved model, with reasons."""
+    model = dl.load_model(options.folder, device=options.device)
+    user = model.likes.users if options.all else options.user
+    asked = {name: getattr(options, name) for name in ("liked", "new_items", "exclude")}
+    table = model.recommend(user, options.k, **asked)
+    if options.liked:
+        understood = model.likes.items["title"].iloc[model.titles.rows(options.liked)]
+        print(f"Liked: {'; '.join(understood)}", file=sys.stderr)
+    if options.csv:
+        sys.stdout.buffer.write(as_csv(table).encode())
+    elif table.empty:
+        print("There is no unrated item left to recommend.", file=sys.stderr)
+    else:
+        # Reasons are as long as sentences, so each follows its row without being aligned.
+        rows = table.drop(columns="because").to_string(index=False, float_format="{:.3f}".format)
+        for row, because in zip(rows.split("\n"), ["because", *table["because"]], strict=True):
+            print(f"{row}  {because}".rstrip())
+
+
+def reproduce(options: argparse.Namespace) -> int:
+    """Run a declared grid of experiments, keeping a record of each run. It resumes."""
+    from duple_lite.experiments import command
+
+    return command.reproduce(**{key: value for key, value in vars(options).items() if key != "run"})
+
+
+def _data(options: argparse.Namespace) -> "Dataset":
+    names = [*READING, "validation", "test"]
+    given: dict[str, Any] = {name: getattr(options, name, None) for name in names}
+    return dl.load(options.data, **given)
+
+
+def _training(options: argparse.Namespace) -> dict[str, Any]:
+    for name in [options.model] if isinstance(options.model, str) else options.model:
+        model_class(name)  # a slip in a name should not wait for the data
+    if taken := [name for name, _ in options.set if name in _NOT_SETTINGS]:
+        raise dl.InputError(f"{taken[0]} is not one of a model's settings.")
+    given = {name: getattr(options, name, None) for name in _KEYWORDS}
+    return {name: value for name, value in given.items() if value is not None} | dict(options.set)

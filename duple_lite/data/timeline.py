@@ -1,0 +1,130 @@
+"""Cutting a data set's whole log at two moments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from duple_lite.data.dataset import Dataset, merge_repeats
+from duple_lite.errors import InputError
+
+CUTS = (0.8, 0.9)
+
+
+def times_of(data: Dataset, ratings: pd.DataFrame) -> np.ndarray:
+    """The times of some of the data's ``ratings``, or an error if they cannot be put in order."""
+    if "time" not in ratings:
+        raise InputError(
+            f"{data.name} has no times, so it cannot be split by them. If it has a column of "
+            "times, name it with --time-column, and see what the summary says about it."
+        )
+    if missing := int(ratings["time"].isna().sum()):
+        raise InputError(
+            f"{missing:,} rows of {data.name} have no time, so it cannot be split by time. "
+            "Give them one, or remove them."
+        )
+    if ratings["time"].min() == ratings["time"].max():
+        raise InputError(f"Every row of {data.name} has the same time. Use the random split.")
+    return ratings["time"].to_numpy()
+
+
+def cut(data: Dataset, cuts: Sequence[Any], seed: int) -> tuple[Dataset, list[pd.DataFrame]]:
+    """The data set as it stood at the first cut, and the new ratings after each cut.
+
+    The first knows of no user, item or tag from later on. The others have ids for their ``user``
+    and ``item``. A pair with several rows belongs to the part in which it first appears.
+    """
+    log = data.ratings if data.log is None else data.log
+    times, random = times_of(data, log), np.random.default_rng([seed, 4])
+    draws = int(
+        random.integers(2**32)
+    )  # both cuts break ties alike, so that the parts never overlap
+    first, second = (_before(times, each, draws) for each in cuts)
+    if not first.any() or second.all() or (first > second).any():
+        raise InputError(
+            f"The cuts {tuple(cuts)} must be in order, with ratings before the first and after the "
+            f"second. The times of {data.name} run from {_shown(times.min())} to "
+            f"{_shown(times.max())}."
+        )
+    stages = [merge_repeats(log[rows], data.adds_up) for rows in (first, second, slice(None))]
+    keys = [stage["user"].to_numpy(np.int64) * len(data.items) + stage["item"] for stage in stages]
+    later = [
+        new.assign(user=data.users[new["user"]], item=data.items.index[new["item"]])
+        for new in (stages[n][~keys[n].isin(keys[n - 1])] for n in (1, 2))
+    ]
+    return _with_only(data, stages[0]), later
+
+
+def _before(times: np.ndarray, cut: Any, draws: int) -> np.ndarray:
+    """Which rows come before a moment, or are among the earliest share of the rows."""
+    if not (isinstance(cut, Real) and 0 <= float(cut) <= 1):
+        return times < _moment(cut)
+    count = min(round(float(cut) * len(times)), len(times) - 1)
+    moment = np.partition(times, count)[count]
+    chosen, tied = times < moment, np.flatnonzero(times == moment)
+    chosen[np.random.default_rng(draws).permutation(tied)[: count - chosen.sum()]] = True
+    return chosen
+
+
+def _moment(cut: Any) -> float:
+    try:
+        return float(cut) if isinstance(cut, Real) else pd.Timestamp(cut).timestamp()
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A cut is a share of the ratings, such as 0.8, or a date, such as 2024-01-31, not "
+            f"{cut!r}."
+        ) from error
+
+
+def _shown(time: float) -> str:
+    return f"{pd.Timestamp(time, unit='s'):%Y-%m-%d}" if 1e8 < time < 1e10 else f"{time:g}"
+
+
+def _with_only(data: Dataset, ratings: pd.DataFrame) -> Dataset:
+    """The data set of these ratings, and of no user or item that they do not name."""
+    (users, rows), (items, columns) = (
+        np.unique(ratings[side], return_inverse=True) for side in ("user", "item")
+    )
+    described = data.items.iloc[items]
+    return replace(
+        data,
+        users=data.users[users],
+        items=described.assign(tags="") if data.users_wrote_tags else described,
+        ratings=ratings.assign(user=rows, item=columns).reset_index(drop=True),
+        vectors=None if data.vectors is None else data.vectors[items],
+        log=None,
+    )
+
+
+def locate(
+    later: pd.DataFrame, users: pd.Index, items: pd.Index
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The ``later`` ratings of these users and items, by row number, and counts of the others."""
+    rows, columns = users.get_indexer(later["user"]), items.get_indexer(later["item"])
+    known = (rows >= 0) & (columns >= 0)
+    left_out = {
+        "users": later["user"][rows < 0].nunique(),
+        "items": later["item"][columns < 0].nunique(),
+        "pairs": int((~known).sum()),
+    }
+    return later.assign(user=rows, item=columns)[known], left_out
+
+
+def latest_of_each(users: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Which rows have their user's latest time."""
+    return times == pd.Series(times).groupby(users).transform("max").to_numpy()
+
+
+def one_of_each(
+    users: np.ndarray, eligible: np.ndarray, at_least: int, seed: Sequence[int]
+) -> np.ndarray:
+    """One random ``eligible`` row of each user who has ``at_least`` rows. ``users`` is sorted."""
+    rows, counts = np.flatnonzero(eligible), np.bincount(users)
+    choices = np.bincount(users[rows], minlength=len(counts))
+    chosen, enough = np.zeros(len(users), bool), counts >= at_least
+    offsets = np.random.default_rng([*seed, 0]).random(enough.sum()) * choices[enough]
+    chosen[rows[(choices.cumsum() - choices)[enough] + offsets.astype(int)]] = True
+    return chosen
