@@ -1,6 +1,7 @@
 # make book DEVICE=cuda DATASET=ml-1m   passes these to the notebooks
 # make book PAGES="03_bpr notation"     builds only those pages
 # make simulated-gpu                    runs the training chapters on a simulated GPU
+# make variations SEEDS="1 2"           runs the chapters at those seeds, and on a reader's files
 # make course SEED=7 COURSE=~/class     varies the assignments, and writes them to that folder
 # make address URL=https://github.com/OWNER/NAME   turns on the Colab and Binder buttons
 # make book PYTHON=/opt/python3.12/bin/python      makes .venv with that interpreter
@@ -19,6 +20,7 @@ find_python = sh tools/find_python.sh "$(1)" \
 	$(if $(PYTHON),"$(PYTHON)",python3 $(addprefix python,$(1)) python)
 
 .PHONY: book pdf address course test browser-test simulated-gpu lower-bounds lab benchmark clean
+.PHONY: variations
 
 book: $(INSTALLED)
 	$(strip $(BUILD_BOOK))
@@ -46,6 +48,9 @@ browser-test: book
 
 simulated-gpu: $(INSTALLED)
 	$(strip $(BIN)/python -m tools.simulate_chapters $(PAGES))
+
+variations: $(INSTALLED)
+	$(strip $(BIN)/python -m tools.vary_chapters $(PAGES) $(if $(SEEDS),--seeds $(SEEDS)))
 
 # Old packages have no wheels for a new Python. The environment and the runs start afresh, because
 # a chapter's saved outputs do not record the versions that made them.

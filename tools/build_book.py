@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def prepare_sources(
     root: Path,
     build: Path,
     names: list[str],
-    parameters: dict[str, str],
+    parameters: Mapping[str, object],
     jobs: int | None = None,
     address: str = "",
     simulated_gpu: bool = False,

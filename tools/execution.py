@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,15 @@ SIMULATION = ("tools/simulated_gpu.py",)
 SET_UP = "colab-set-up"
 KERNEL = "duple-lite-book"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+GUARD = "as_published"
+# Ends a run with the default parameters, so that a guard which is always off fails the build.
+PROOF = f"""\
+if not {GUARD}:
+    import torch
+
+    on_a_card = globals().get("device") == "auto" and torch.cuda.is_available()
+    assert on_a_card, "This is the published run, but {GUARD} is false: no claim was checked."
+"""
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ class Runner:
     root: Path
     cache: Path
     working_directory: Path
-    parameters: dict[str, str]
+    parameters: Mapping[str, object]
     library_digest: str
     data_digest: str
     threads: str
@@ -70,7 +80,9 @@ class Runner:
             partial.replace(path)
         return Run(executed, executed.metadata.run.seconds, executed.metadata.run.peak, reused)
 
-    def _execute(self, code: NotebookNode, parameters: dict[str, str]) -> NotebookNode:
+    def _execute(self, code: NotebookNode, parameters: dict[str, object]) -> NotebookNode:
+        if proves := _must_check_claims(code, parameters):
+            code.cells.append(nbformat.v4.new_code_cell(PROOF))
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder)
             before, after, log = scratch / "in.ipynb", scratch / "out.ipynb", scratch / "log"
@@ -96,6 +108,8 @@ class Runner:
         for cell in executed.cells:
             if cell.metadata.papermill.status != "completed":
                 raise BuildError(describe_failure(cell))
+        if proves:
+            executed.cells.pop()
         executed.metadata["run"] = {"seconds": seconds, "peak": peak}
         return executed
 
@@ -167,11 +181,17 @@ def _code_only(source: NotebookNode) -> NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
 
 
-def declared(parameters: dict[str, str], notebook: NotebookNode) -> dict[str, str]:
+def declared(parameters: Mapping[str, object], notebook: NotebookNode) -> dict[str, object]:
     """Those of ``parameters`` that the notebook's `parameters` cell assigns."""
     source = "\n".join(cell.source for cell in notebook.cells if "parameters" in tags(cell))
     names = re.findall(r"^(\w+)\s*[:=]", source, flags=re.MULTILINE)
     return {name: value for name, value in parameters.items() if name in names}
+
+
+def _must_check_claims(code: NotebookNode, parameters: dict[str, object]) -> bool:
+    """Whether the notebook has claims about the published run, and this is that run."""
+    guarded = any(GUARD in cell.source for cell in code.cells)
+    return guarded and parameters in ({}, {"device": "cpu"}, {"device": "auto"})
 
 
 def _write_kernelspec(folder: Path, simulated_gpu: bool) -> None:
