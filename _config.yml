@@ -14,7 +14,7 @@ execute:
   execute_notebooks: "off" # tools/build_book.py has run them with papermill.
 
 parse:
-  myst_enable_extensions: [colon_fence, deflist, dollarmath, linkify]
+  myst_enable_extensions: [colon_fence, deflist, dollarmath] # Not linkify, which guesses at links.
 
 bibtex_bibfiles: [book/references.bib]
 
@@ -23,17 +23,17 @@ sphinx:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
     - sphinx.ext.viewcode
+    - tools.no_mail_links
   config:
     language: en
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     myst_heading_anchors: 4
     nb_render_markdown_format: myst # Or a cell's Markdown output has no tables and no math.
-    myst_linkify_fuzzy_links: false # Or a file name such as README.md becomes a web address.
     myst_url_schemes:
       http: null
       https: null
-      mailto: null
       # source:models/bpr#BPR leads to the highlighted source of anything that autodoc describes.
       source: "../_modules/duple_lite/{{path}}.html#{{fragment}}"
     bibtex_reference_style: author_year
@@ -41,6 +41,8 @@ sphinx:
     autodoc_typehints: description
     autodoc_typehints_description_target: documented
     mathjax3_config:
+      # A centred equation needs room for its number on both sides, which a phone does not have.
+      chtml: { displayAlign: left }
       tex:
         # An unknown macro is an error, which the browser tests see, rather than red text.
         packages: { "[-]": [noundefined] }

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from tools.errors import BuildError
 
@@ -18,3 +18,9 @@ def chromium() -> Iterator[Browser]:
         raise BuildError(f"This needs Chromium. Put one of {', '.join(NAMES)} on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+
+
+def wait_for_math(page: Page) -> None:
+    """Wait until MathJax has set the page, and the fonts that its layout calls for have come."""
+    page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+    page.evaluate("async () => { document.body.offsetHeight; await document.fonts.ready; }")

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page
 from pypdf import PdfReader
 
 from tools.binding import bind
-from tools.browser import chromium
+from tools.browser import chromium, wait_for_math
 from tools.command import add_build_dir, reported
 from tools.errors import BuildError
 
@@ -45,8 +45,7 @@ def print_book(browser: Browser, document: str) -> bytes:
         page = context.new_page()
         page.emulate_media(media="print")
         page.goto(path.as_uri(), timeout=0)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
-        page.evaluate("async () => { document.body.offsetHeight; await document.fonts.ready; }")
+        wait_for_math(page)
         if faults := page.evaluate(FAULTS):
             raise BuildError("\n".join(["These images or formulas would not print:", *faults]))
         page.evaluate(SHRINK)

@@ -7,10 +7,10 @@ from nbformat import NotebookNode
 
 from tools.errors import BuildError
 from tools.execution import cells_to_run, describe_failure, quote, tags
+from tools.folds import fold_labels
 
 PYTHON_WARNING = re.compile(r"^\S.*:\d+: \w+: .*", flags=re.MULTILINE)
 PROGRESS_BAR = re.compile(r"\[[\d:]+(<[\d:?]+)?, +[\d.?]+ ?\w*/\w+.*\]")
-SOLUTION_PROMPTS = {"code_prompt_show": "Show solution", "code_prompt_hide": "Hide solution"}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -26,8 +26,8 @@ def make_page(source: NotebookNode, executed: NotebookNode) -> NotebookNode:
         _check(result, may_raise="raises-exception" in tags(cell))
         cell.execution_count = result.execution_count
         cell.outputs = _presentable(result.outputs)
-        if "solution" in tags(cell):
-            cell.metadata["mystnb"] = SOLUTION_PROMPTS | cell.metadata.get("mystnb", {})
+        if labels := fold_labels(cell):
+            cell.metadata["mystnb"] = labels | cell.metadata.get("mystnb", {})
         if injected and "parameters" in tags(cell):
             assignments = injected[0].source.strip().partition("\n")[2]
             cell.source += f"\n\n# This page was built with:\n{assignments}"

@@ -6,7 +6,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urldefrag
 
-PHONE = {"width": 390, "height": 800}
+from tools.browser import wait_for_math
+from tools.clipping import PHONE, find_clipping
+
 HARMLESS = "'THEBE_JS_URL' has already been declared"  # Jupyter Book writes that script twice.
 
 UNTYPESET = r"""() => {
@@ -79,12 +81,12 @@ def visit(browser, site, path, **options):
         page.on("response", answered)
         page.on("pageerror", raised)
         page.goto(site + path)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+        wait_for_math(page)
         yield page, faults
 
 
 def find_problems(browser, site, path):
-    """A page's problems by kind, at a phone's width and with every fold open."""
+    """A page's problems by kind, with every fold open. All but tables are judged on a phone."""
     with visit(browser, site, path) as (page, faults):
         page.eval_on_selector_all("details", "(folds) => folds.forEach((f) => (f.open = true))")
         page.wait_for_load_state("networkidle")
@@ -100,7 +102,9 @@ def find_problems(browser, site, path):
             "no alt text": page.eval_on_selector_all("img", WITHOUT_ALT)
             + page.eval_on_selector_all(".cell_output :is(svg, canvas)", UNLABELLED),
             "sideways scroll": [f"{width} px"] if width > PHONE["width"] else [],
+            "mail link": [link for link in links if link.startswith("mailto:")],
         }
+        problems |= find_clipping(page)
     return {kind: found for kind, found in problems.items() if found}
 
 

@@ -4,6 +4,7 @@ import inspect
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib.image import imsave
 
@@ -12,6 +13,7 @@ from tests.book.small_books import copy_settings_and_styles
 from tests.book.source_links import INDEX, source_links
 from tools import ROOT
 from tools.build_book import build_html, prepare_sources
+from tools.clipping import LAPTOP
 
 pytestmark = pytest.mark.browser
 
@@ -26,9 +28,9 @@ PAGES = sorted(
 )
 
 SOUND = r"""
-Inline $\boldsymbol{\mu}_u$, $\operatorname{LONG}$, a [link](#sound), ![A dot](dot.png), and
+Inline $\boldsymbol{\mu}_u$, a [link](#sound), ![A dot](dot.png), NDCG@10, and
 
-$$\begin{pmatrix} 1 \\ 2 \end{pmatrix} = \operatorname{LONG} \tag{7}$$
+$$\begin{pmatrix} 1 \\ 2 \end{pmatrix} = x \tag{7}$$
 
 <details>
 <summary>A fold</summary>
@@ -39,14 +41,26 @@ With **Markdown** and $x^2$.
 
 ## A section
 
-| A wide table |
+| A table that fits a laptop, and scrolls on a phone |
 |---|
-| `LONG` |
+| `HALF` |
+
+| Topic | First | Second |
+|---|---|---|
+| `HALF` | A sentence that is long enough to make this a table of prose, and not of numbers | B |
 
 ```python
 FULL
 ```
-""".replace("LONG", "x" * 120).replace("FULL", "x" * 100)
+""".replace("HALF", "x" * 50).replace("FULL", "x" * 100)
+
+LONG_SUM = "x + " * 20 + "x"
+WIDE_TABLE = "| Name " + "| Figure " * 20 + "|\n" + "|---" * 21 + "|\n| BPR " + "| 0.5 " * 20 + "|"
+WIDE_FRAME = pd.DataFrame(
+    0.123456, pd.MultiIndex.from_product([["a", "b"], ["c", "d"]]), range(20)
+).to_html()
+OUTPUT = '<div class="cell_output"><div class="output text_html">{}</div></div>'
+FOLD = "<details>\n<summary>A fold</summary>\n\n{}\n\n</details>"
 
 # A page for each fault, and all that the checks should say of it. The outside address is on
 # loopback, and the request is refused before it is sent.
@@ -64,6 +78,14 @@ FAULTS = {
     "image": ('<img src="gone.png" alt="Gone">', {"broken image", "missing file"}),
     "alt": ("![](dot.png)", {"no alt text"}),
     "wide": ('<div style="width: 600px">wide</div>', {"sideways scroll"}),
+    "mail": ('<a href="mailto:NDCG@10">NDCG@10</a>', {"mail link"}),
+    "equation": (f"$${LONG_SUM}$$", {"clipped equation"}),
+    "numbered": (rf"$${LONG_SUM} \tag{{7}}$$", {"clipped equation"}),
+    "inline": (rf"So $\operatorname{{{'x' * 120}}}$.", {"clipped equation"}),
+    "folded_equation": (FOLD.format(f"$${LONG_SUM}$$"), {"clipped equation"}),
+    "table": (WIDE_TABLE, {"clipped table"}),
+    "frame": (OUTPUT.format(WIDE_FRAME), {"clipped table"}),
+    "folded_table": (FOLD.format(WIDE_TABLE), {"clipped table"}),
 }
 
 
@@ -125,15 +147,58 @@ def test_the_index_leads_to_each_equations_source_without_a_server(browser):
             expect(name).to_be_in_viewport()
 
 
-def test_wide_math_and_tables_fit_a_phone(browser, faulty_book):
+def test_a_sound_page_passes(browser, faulty_book):
     assert find_problems(browser, faulty_book, "book/sound.html") == {}
 
 
 def test_a_full_line_of_code_fits_a_laptop(browser, faulty_book):
-    beside_scroll_bar = {"width": 1280 - 15, "height": 800}
-    with visit(browser, faulty_book, "book/sound.html", viewport=beside_scroll_bar) as (page, _):
+    with visit(browser, faulty_book, "book/sound.html", viewport=LAPTOP) as (page, _):
         assert page.locator(".bd-sidebar-secondary").is_visible()
         assert page.locator("pre").evaluate("(pre) => pre.scrollWidth - pre.clientWidth") == 0
+
+
+@pytest.mark.parametrize("name", ["equation", "folded_equation", "table", "frame"])
+def test_what_must_scroll_says_so(browser, faulty_book, name):
+    cue = "(box) => getComputedStyle(box, '::after').content"
+    with visit(browser, faulty_book, f"book/{name}.html") as (page, _):
+        page.eval_on_selector_all("details", "(folds) => folds.forEach((f) => (f.open = true))")
+        box = page.wait_for_selector("[data-more=right]")
+        assert "Scroll sideways" in box.evaluate(cue)
+        box.evaluate("(box) => (box.scrollLeft = box.scrollWidth)")
+        assert "Scroll back" in page.wait_for_selector("[data-more=left]").evaluate(cue)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("table", ["BPR"]), ("frame", list("acdbcd"))])
+def test_row_names_stay_while_a_table_scrolls(browser, faulty_book, name, expected):
+    places = "(cells) => cells.map((c) => [c.innerText, Math.round(c.getBoundingClientRect().x)])"
+    with visit(browser, faulty_book, f"book/{name}.html") as (page, _):
+        box, cells = page.wait_for_selector("[data-more]"), page.locator("tbody :is(th, td)")
+        before = cells.evaluate_all(places)
+        box.evaluate("(box) => (box.scrollLeft = 200)")
+        after = cells.evaluate_all(places)
+    stayed = [text for (text, x), (_, now) in zip(before, after, strict=True) if abs(now - x) <= 2]
+    assert stayed == expected
+
+
+def test_a_table_of_prose_becomes_a_list_on_a_phone_only(browser, faulty_book):
+    with visit(browser, faulty_book, "book/sound.html") as (page, _):
+        page.wait_for_selector("table.stacked")
+        assert page.inner_text("table.stacked td[data-column=Second]") == "B"
+        assert page.locator("table.stacked").count() == 1
+        page.set_viewport_size(LAPTOP)
+        page.wait_for_selector("table.stacked", state="detached")
+
+
+def test_the_dark_theme_prints_as_the_light_one(browser, faulty_book):
+    ink = "getComputedStyle(document.querySelector('article p')).color"
+    with visit(browser, faulty_book, "book/sound.html", color_scheme="light") as (page, _):
+        black = page.evaluate(ink)
+    with visit(browser, faulty_book, "book/sound.html", color_scheme="dark") as (page, _):
+        pale = page.evaluate(ink)
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert page.evaluate(ink) == black != pale
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        assert page.evaluate(ink) == pale
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -210,7 +210,8 @@ def test_one_page_builds_alone_and_a_broken_link_stops_it(book):
     )
     table = code(r"from IPython.display import Markdown; Markdown('| a |\n|---|\n| 7 |')")
     cells = [figure, table, code("print(42)", "solution", "hide-cell")]
-    book.write("one", new_markdown_cell("# One\n[Not yet written](two.ipynb)"), *cells)
+    prose = "# One\n[Not yet written](two.ipynb) HR@10.Or\n```{eval-rst}\nBy NDCG@10.\n```"
+    book.write("one", new_markdown_cell(prose), *cells)
     book.prepare("one")
     build_html(book.build)
     html = (book.build / "html/notebooks/one.html").read_text("utf-8")
@@ -218,6 +219,8 @@ def test_one_page_builds_alone_and_a_broken_link_stops_it(book):
     assert "Show solution" in html
     assert "<td><p>7</p></td>" in html
     assert "launch-buttons" not in html
+    assert "By NDCG@10." in html.replace("&#64;", "@")
+    assert "mailto" not in html
     assert 'href="two.html"><span class="std std-doc">Not yet written' in html
 
     write_address(book.root, "https://github.com/ada/book")
