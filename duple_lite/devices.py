@@ -19,6 +19,7 @@ import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from torch import Tensor
 
+from duple_lite.cores import share_cores
 from duple_lite.errors import InputError, TooLargeError
 
 CPU = torch.device("cpu")
@@ -27,7 +28,11 @@ _seeding = threading.RLock()
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """``cpu``, ``cuda``, ``cuda:N``, or ``auto`` for CUDA where PyTorch can use a card."""
+    """``cpu``, ``cuda``, ``cuda:N``, or ``auto`` for CUDA where PyTorch can use a card.
+
+    All work starts here, so this is also where the library begins to share a busy processor.
+    """
+    share_cores()
     name = str(name)
     if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", name):
         raise InputError(f"The device must be auto, cpu, cuda or cuda:N, not {name!r}.")
@@ -46,6 +51,11 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
         _said.add(fault)
         print(f"Using the CPU. {fault}", file=sys.stderr)
     return CPU
+
+
+def means_cpu(name: str | torch.device) -> bool:
+    """Whether work on the device of this name would run on the CPU."""
+    return choose_device(name) == CPU
 
 
 def worker_device(name: str) -> torch.device:

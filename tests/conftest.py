@@ -2,6 +2,7 @@ from functools import cache
 
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
 import duple_lite as dl
 from duple_lite.devices import choose_device
@@ -45,6 +46,7 @@ def card(_gpu_tests_have_a_card):
 def _one_thread():
     """The tests' tensors are too small to gain from more."""
     torch.set_num_threads(1)
+    threadpool_limits(1, "blas")
 
 
 @pytest.fixture(scope="session", autouse=True)

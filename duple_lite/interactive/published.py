@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from duple_lite.devices import CPU, choose_device
+from duple_lite.devices import means_cpu
 from duple_lite.errors import InputError
 
 COMMON_DEFAULTS: dict[str, object] = {
@@ -28,7 +28,7 @@ def published_run(variables: Mapping[str, Any], **defaults: object) -> bool:
         for name, default in (COMMON_DEFAULTS | defaults).items()
         if not _same(variables.get(name, default), default)
     ]
-    if choose_device(variables.get("device", CPU)) != CPU:
+    if not means_cpu(variables.get("device", "cpu")):
         changed.append("device")
     if changed:
         print(
