@@ -72,6 +72,13 @@ def test_seeds_that_disagree_widen_an_interval_that_users_alone_would_call_clear
     assert found.low < 0
 
 
+def test_an_interval_is_never_narrower_than_that_of_the_seeds():
+    a, b = np.array([[4], [5], [6]]) / 64 + np.tile([0, 0.5], 50), np.full((3, 100), 0.25)
+    expected = stats.ttest_1samp(100 * (a - b).mean(1), 0).confidence_interval(1 - 0.05 / 8)
+    found = difference(ranked(a), ranked(b), comparisons=8)
+    assert (found.low, found.high) == pytest.approx(tuple(expected))
+
+
 def test_one_seed_gives_the_paired_test_over_users_at_bonferronis_level():
     a, b = np.random.default_rng(1).integers(0, 64, (2, 1, 300)) / 64
     expected = stats.ttest_rel(100 * a[0], 100 * b[0]).confidence_interval(1 - 0.05 / 6)
