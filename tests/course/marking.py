@@ -21,9 +21,9 @@ def code(notebook):
     return {c.metadata.nbgrader.grade_id: c for c in notebook.cells if c.cell_type == "code"}
 
 
-def run(cells):
+def run(cells, variables=None):
     """The marks, each failed cell's error, and the variables that are left."""
-    marks, errors, variables = 0, {}, {}
+    marks, errors, variables = 0, {}, {} if variables is None else variables
     for cell in cells:
         about = cell.metadata.nbgrader
         try:

@@ -1,53 +1,23 @@
-"""The marks that right, blank and wrong answers get."""
+"""The marks and the messages that right, blank and wrong answers get."""
 
+import ast
+import copy
+import importlib
+import re
 from functools import cache
 
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 
 import duple_lite as dl
+from tests.course import second_solutions
 from tests.course.marking import CODE_MARKS, NAMES, built, code, run, source
+from tests.course.slips import SLIPS
 from tools.build_course import vary
 
-# For each task: a piece of the solution, a student's usual slip, and what the marker should say.
-SLIPS = {
-    "1_ranking": {
-        "top-k": ("np.inf", "0", "A score of 0 does not remove it"),
-        "ndcg": ("relevant, hits", "hits.sum(1), hits", "that the model missed"),
-        "average-precision": ("np.minimum(relevant, hits.shape[1])", "relevant", "min(n, k)"),
-        "gradients": ("sigmoid(-margin)", "sigmoid(margin)", "not -σ(x)"),
-        "descend": ("np.subtract.at(table, rows, ", "table[rows] -= (", "A repeated row"),
-        "effective-catalogue": ("lists.size", "len(lists)", "add up to 1"),
-    },
-    "2_duple": {
-        "measure": ("len(points)", "len(points) - 1", "not n - 1"),
-        "log-density": ("factor / floors[:, None]", "floors.diag().inverse() @ factor", "D x D"),
-        "condition": ("(1 - centre[a])", "1", "must end at 1"),
-        "contrast": (
-            "(contrasts @ factor).square()",
-            "((W[a] @ factor).square() + (W @ factor).square())",
-            "twice their covariance",
-        ),
-        "loss": ("mixed.logsumexp(1)", "mixed.exp().sum(1).log()", "underflow"),
-        "depth": (" * has.any(1)", "", "no attributes"),
-    },
-    "3_recf": {
-        "predict": ("((U[users] @ B) * V[items]).sum(1)", "(U @ B @ V.T)[users, items]", "whole"),
-        "objective": ("if c is not None:", "c = 0 if c is None else c\n    if True:", "of zeros"),
-        "best-row": ("theta * np.eye(len(W))", "theta", "diagonal only"),
-        "diagonal-bridge": ("V @ right.T", "V @ right", "returns Qᵀ"),
-        "visible-traits": ("B_L @ axes", "B_L", "B_L must undo"),
-        "misplace": ("moved[z] = np.roll(C[z]", "moved = np.roll(C", "was given one"),
-    },
-    "4_audit": {
-        "hit-bounds": ("scores[:, 1:]", "scores", "tie with itself"),
-        "choose": ("validation.mean", "test.mean", "no say in the choice"),
-        "exact-test": ("min(wins, losses)", "losses", "the smaller of"),
-        "holm": ("np.maximum.accumulate", "", "running maximum"),
-        "false-discovery": ("np.minimum.accumulate", "", "running minimum"),
-        "verdict": ("low >= worthwhile", "low > 0", "surely too small"),
-    },
-}
+TASKS = [(name, task) for name in NAMES for task in SLIPS[name]]
+SEEDS = (0, 1, 7, 42, 2027)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -58,11 +28,127 @@ def _load_once_and_draw_nothing():
         yield
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@cache
+def prepared(name):
+    """An assignment's code cells, and the variables that its set-up makes."""
+    cells = code(source(name))
+    return cells, run([cells["seed"], cells["set-up"]])[2]
+
+
+def mark(name, task, answer, seed=0):
+    """What one task's test raises, if anything. No other task has been answered."""
+    cells, variables = prepared(name)
+    variables = variables | {"seed": seed}
+    exec(answer, variables)
+    return run([cells[f"test-{task}"]], variables)[1].get(f"test-{task}")
+
+
+def function_name(cell):
+    return re.match(r"def (\w+)", cell.source)[1]
+
+
+def second_solution(cell):
+    task = cell.metadata.nbgrader.grade_id.replace("-", "_")
+    return f"from {second_solutions.__name__} import {task} as {function_name(cell)}"
+
+
+def hints(cell):
+    """A test's hints: the message of each assertion, and the keys of each table of slips."""
+    nodes = list(ast.walk(ast.parse(cell.source)))
+    texts = [node.msg for node in nodes if isinstance(node, ast.Assert)]
+    texts += [key for node in nodes if isinstance(node, ast.Dict) for key in node.keys]
+    return {text.value for text in texts if " " in text.value}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:tests.course.second_solutions")
 @pytest.mark.parametrize("name", NAMES)
-def test_the_solutions_get_full_marks_in_both_versions(name, seed):
-    marks, errors, _ = run(code(vary(source(name), seed)).values())
-    assert (marks, errors) == (CODE_MARKS, {})
+def test_both_solutions_get_full_marks_and_reach_the_same_table(name):
+    """The tasks' other versions are run whole by the `course` fixture, whose seed is odd."""
+    key = code(vary(source(name), 0)).values()
+    other, tables = copy.deepcopy(list(key)), []
+    for cell in other:
+        if cell.metadata.nbgrader.solution:
+            cell.source = second_solution(cell)
+    for cells in (key, other):
+        marks, errors, variables = run(cells)
+        assert (marks, errors) == (CODE_MARKS, {})
+        tables.append(pd.DataFrame(variables["table"]).infer_objects())
+    numbers = (table.apply(pd.to_numeric, errors="coerce") for table in tables)
+    pd.testing.assert_frame_equal(*numbers, rtol=0.01, atol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:tests.course.second_solutions")
+@pytest.mark.parametrize(("name", "task"), TASKS)
+def test_both_solutions_pass_alone_at_any_seed_and_are_told_so(name, task, capsys):
+    cell = prepared(name)[0][task]
+    capsys.readouterr()
+    for seed in SEEDS:
+        for answer in (cell.source, second_solution(cell)):
+            assert mark(name, task, answer, seed) is None
+            said = capsys.readouterr().out
+            assert re.fullmatch("Passed: the worked.*\nPassed: the other.*\n", said)
+
+
+@pytest.mark.parametrize(("name", "task"), TASKS)
+def test_each_typical_slip_gets_its_own_hint_and_each_hint_has_a_slip(name, task):
+    cells, given = prepared(name)[0], set()
+    solution, offered = cells[task].source, hints(cells[f"test-{task}"])
+    for right, wrong, words in SLIPS[name][task]:
+        assert right in solution
+        for seed in SEEDS:
+            error = mark(name, task, solution.replace(right, wrong), seed)
+            assert isinstance(error, AssertionError), (wrong, seed, error)
+            found = [hint for hint in offered if hint in str(error).splitlines()]
+            assert [words in hint for hint in found] == [True], (wrong, seed, error)
+            given.update(found)
+    assert given == offered
+
+
+@pytest.mark.parametrize(("name", "task"), TASKS)
+def test_an_answer_that_is_wrong_in_another_way_gets_no_hint(name, task):
+    cells = prepared(name)[0]
+    function = function_name(cells[task])
+    spoilt = f"""
+def spoil(answer):
+    if isinstance(answer, tuple):
+        return tuple(map(spoil, answer))
+    return "maybe" if isinstance(answer, str) else answer * 1.0 + 7.7
+
+def {function}(*arguments, right={function}):
+    answer = right(*arguments)
+    return arguments[0].fill(7.7) if answer is None else spoil(answer)
+"""
+    error = mark(name, task, cells[task].source + spoilt)
+    assert re.fullmatch(r".+: expected .+, but got .+", str(error))
+
+
+@pytest.mark.parametrize(("name", "task"), TASKS)
+def test_a_test_and_a_students_variables_leave_each_other_alone(name, task):
+    cells, variables = prepared(name)
+    scratch = dict.fromkeys(["k", "d", "U", "V", "W", "C", "z", "got", "draw", "worthwhile"])
+    mine = variables | scratch
+    run([cells[task]], mine)
+    before = dict(mine)
+    assert run([cells[f"test-{task}"]], mine)[1] == {}
+    assert [key for key in mine if key != "_" and mine[key] is not before.get(key)] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_task_is_tested_here(name):
+    tasks = {key for key, cell in code(source(name)).items() if cell.metadata.nbgrader.solution}
+    assert tasks == set(SLIPS[name])
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("duple_lite.plots", "use_style"),
+        ("duple_lite.data.split", "leave_one_out"),
+        ("duple_lite.experiments.statistics", "paired"),
+    ],
+)
+def test_assignments_that_an_earlier_release_handed_out_can_still_import(module, name):
+    assert callable(getattr(importlib.import_module(module), name))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -74,31 +160,13 @@ def test_the_blanks_get_no_marks(course, name):
     assert {type(errors[key]) for key in tests} == {NotImplementedError}
 
 
-@pytest.mark.parametrize(("name", "task"), [(name, task) for name in NAMES for task in SLIPS[name]])
-def test_a_usual_slip_loses_the_tasks_marks_and_is_told_why(name, task):
-    cells, (right, wrong, hint) = code(source(name)), SLIPS[name][task]
-    alone = [cells[key] for key in ("seed", "set-up", task, f"test-{task}")]
-    assert run(alone)[0] > 0  # it needs no other task's answer
-    cells[task].source = cells[task].source.replace(right, wrong)
-    marks, errors, _ = run(alone)
-    assert marks == 0
-    assert list(errors) == [f"test-{task}"]
-    assert hint in str(errors[f"test-{task}"])
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_every_task_has_a_slip(name):
-    assert {key for key, cell in code(source(name)).items() if cell.metadata.nbgrader.solution} == {
-        *SLIPS[name]
-    }
-
-
 @pytest.mark.parametrize("name", NAMES)
 def test_last_years_answers_lose_marks(name):
     old, new = (code(vary(source(name), seed)).values() for seed in (6, 7))
     pairs = zip(old, new, strict=True)
     copied = [then if now.metadata.nbgrader.solution else now for then, now in pairs]
-    assert 0 < run(copied)[0] < CODE_MARKS
+    tasks = [c for c in copied if c.metadata.nbgrader.solution or c.metadata.nbgrader.grade]
+    assert 0 < run(tasks, prepared(name)[1] | {"seed": 7})[0] < CODE_MARKS
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -80,6 +80,8 @@ def test_an_assignment_is_released_submitted_and_marked(course, tmp_path):
     for key, cell in code(work).items():
         if cell.metadata.nbgrader.solution:
             cell.source = solutions[key].source.replace("theta * np.eye(len(W))", "theta")
+    misplace = code(work)["misplace"]  # a right answer keeps its marks, though it warns
+    misplace.source = misplace.source.replace("return moved", "np.log(0); return moved.tolist()")
     code(work)["test-best-row"].source = "pass"  # deleting a test must not earn its marks
     nbformat.write(work, path)
     nbgrader(student, "submit", name)
@@ -92,8 +94,9 @@ def test_an_assignment_is_released_submitted_and_marked(course, tmp_path):
     [feedback] = teacher.glob(f"feedback/*/{name}/*.html")
     assert "AssertionError" in feedback.read_text("utf-8")
     [marked] = teacher.glob(f"autograded/*/{name}/*.ipynb")
-    [error] = code(nbformat.read(marked, as_version=4))["test-best-row"].outputs
+    [passed, error] = code(nbformat.read(marked, as_version=4))["test-best-row"].outputs
     assert "θ goes on the diagonal only" in error.evalue
+    assert passed.text.startswith("Passed: the worked example")
 
 
 @pytest.mark.parametrize(
