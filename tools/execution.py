@@ -15,6 +15,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from tools import ROOT
 from tools.errors import BuildError
 
 # Besides its own code and parameters, what a notebook's outputs depend on. It can reach DATA only
@@ -88,6 +89,7 @@ class Runner:
             before, after, log = scratch / "in.ipynb", scratch / "out.ipynb", scratch / "log"
             nbformat.write(code, before)
             _write_kernelspec(scratch / "kernels" / KERNEL, self.simulated_gpu)
+            (scratch / "matplotlibrc").write_text("figure.hooks: tools.type_size:record\n")
             command = [
                 *(sys.executable, "-m", "papermill", str(before), str(after)),
                 *("--kernel", KERNEL, "--cwd", str(self.working_directory)),
@@ -114,14 +116,15 @@ class Runner:
         return executed
 
     def _environment(self, scratch: Path) -> dict[str, str]:
-        """This interpreter, this tree's library, and none of the user's IPython settings."""
+        """This interpreter, this tree's library, and none of the user's own settings."""
         return {
             **os.environ,
             **dict.fromkeys(THREAD_VARIABLES, self.threads),
             "PATH": _prepend(Path(sys.executable).parent, "PATH"),
-            "PYTHONPATH": _prepend(self.root, "PYTHONPATH"),
+            "PYTHONPATH": _prepend(self.root, "PYTHONPATH") + f"{os.pathsep}{ROOT}",
             "JUPYTER_PATH": str(scratch),
             "IPYTHONDIR": str(scratch),
+            "MATPLOTLIBRC": str(scratch),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "TQDM_DISABLE": "1",
         }

@@ -1,6 +1,7 @@
 """From cells to slides. Whether the chapters' own decks fit is in test_slides_browser.py."""
 
 import shutil
+from base64 import b64decode
 
 import nbformat
 import pytest
@@ -9,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from tools import build_course, build_slides
 from tools.errors import BuildError
 from tools.slides import make_slides
+from tools.type_size import smallest_type
 
 PROSE = (
     "On the figure.\n\n## Next\n\nA [link](a.ipynb).\n\n"
@@ -70,8 +72,10 @@ def test_the_course_runs_only_the_lectures_and_writes_their_decks(tmp_path, monk
     shutil.copy(build_slides.ROOT / "_config.yml", root)
     (root / "_toc.yml").write_text("root: notebooks/01_lecture")
     title = new_markdown_cell("# Sums", metadata=shown("slide"))
+    drawing = "import matplotlib.pyplot as plt; plt.figure(dpi=72); plt.yticks(size=7); plt.show()"
+    cells = [new_code_cell(code, metadata=shown("slide")) for code in ("1234 + 4321", drawing)]
     chapters = {
-        "01_lecture": [title, new_code_cell("print(1234 + 4321)", metadata=shown("slide"))],
+        "01_lecture": [title, *cells],
         "02_reading": [new_code_cell("1 / 0")],
     }
     for name, cells in chapters.items():
@@ -83,4 +87,6 @@ def test_the_course_runs_only_the_lectures_and_writes_their_decks(tmp_path, monk
     pages = {path.name: path.read_text("utf-8") for path in out.glob("slides/*.html")}
     assert set(pages) == {"01_lecture.html", "index.html"}
     assert "5555" in pages["01_lecture.html"]
-    assert '<a href="01_lecture.html">Sums</a> (2 slides)' in pages["index.html"]
+    assert '<a href="01_lecture.html">Sums</a> (3 slides)' in pages["index.html"]
+    png = b64decode(pages["01_lecture.html"].partition("base64,")[2].partition('"')[0])
+    assert smallest_type(png) == pytest.approx(2 * 7, rel=0.01)  # the book draws at double size
