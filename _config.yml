@@ -27,7 +27,7 @@ sphinx:
   config:
     language: en
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, quiz.css]
     html_js_files: [book.js]
     myst_heading_anchors: 4
     nb_render_markdown_format: myst # Or a cell's Markdown output has no tables and no math.

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup, Tag
 from tools.errors import BuildError
 from tools.staging import toc_files
 
-STYLES = ("pygments.css", "sphinx-design.min.css", "print.css")
+STYLES = ("pygments.css", "sphinx-design.min.css", "print.css", "quiz.css")
 # The signs that link to an anchor or to the source, and code that the site folds away because only
 # its picture matters.
 LEFT_OUT = (

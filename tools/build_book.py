@@ -21,6 +21,7 @@ from tools.command import add_build_dir, reported
 from tools.errors import BuildError
 from tools.execution import DATA, LIBRARY, SIMULATION, Runner, digest_inputs, read_notebook
 from tools.pages import make_page, remarks
+from tools.solutions import prove_solutions, with_solutions_as_cells
 from tools.staging import find_pages, outline_other_pages, stage
 
 
@@ -102,9 +103,11 @@ def build_html(build: Path) -> None:
 
 def _stage_notebook(path: Path, runner: Runner) -> str:
     """Write one executed chapter; return its entry in the log."""
-    source = read_notebook(path)
+    source = with_solutions_as_cells(read_notebook(path))
     run = runner.run(path.stem, source)
-    nbformat.write(make_page(source, run.notebook), runner.working_directory / path.name)
+    page = make_page(source, run.notebook)
+    prove_solutions(page)
+    nbformat.write(page, runner.working_directory / path.name)
     cost = f"{run.seconds:6.1f} s"
     if run.peak_bytes is not None:
         cost += f"{run.peak_bytes / 1e6:7.0f} MB"

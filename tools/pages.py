@@ -5,6 +5,8 @@ import re
 
 from nbformat import NotebookNode
 
+from duple_lite.errors import InputError
+from duple_lite.interactive.quizzes import read_question
 from tools.errors import BuildError
 from tools.execution import cells_to_run, describe_failure, quote, tags
 from tools.folds import fold_labels
@@ -31,6 +33,9 @@ def make_page(source: NotebookNode, executed: NotebookNode) -> NotebookNode:
         if injected and "parameters" in tags(cell):
             assignments = injected[0].source.strip().partition("\n")[2]
             cell.source += f"\n\n# This page was built with:\n{assignments}"
+    for cell in page.cells:
+        if cell.cell_type == "markdown":
+            _set_question(cell)
     return page
 
 
@@ -38,6 +43,16 @@ def remarks(executed: NotebookNode) -> list[str]:
     """What a run wrote to standard error, progress aside. It goes to the log, not the page."""
     text = "".join(_stderr(cell) for cell in executed.cells)
     return [line for line in _without_progress(text).splitlines() if line.strip()]
+
+
+def _set_question(cell: NotebookNode) -> None:
+    """Give a quiz question the page's markup, and keep its form for a slide beside it."""
+    try:
+        question = read_question(cell.source)
+    except InputError as error:
+        raise BuildError(str(error)) from error
+    if question:
+        cell.source, cell.metadata["on_slide"] = question.for_page(), question.for_slide()
 
 
 def _check(cell: NotebookNode, may_raise: bool) -> None:

@@ -45,7 +45,7 @@ def make_slides(chapter: NotebookNode) -> list[Slide]:
     waiting: list[str] = []
     for cell in chapter.cells:
         kind, text = slide_type(cell), cell.metadata.get("slideshow", {}).get("text")
-        prose = cell.source if cell.cell_type == "markdown" else ""
+        prose = cell.metadata.get("on_slide", cell.source) if cell.cell_type == "markdown" else ""
         # Up to its first heading, prose is still discussing the last slide.
         lead, *sections = HEADING.split(prose)
         if slides and (kind == "notes" or (kind == "slide" and text)):
@@ -78,7 +78,8 @@ def _fill(text: str, cell: NotebookNode) -> str:
 def _show(output: NotebookNode, cell: NotebookNode) -> str:
     data = output.get("data", {})
     if "image/png" in data:
-        alt = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
+        own = output.get("metadata", {}).get("image/png", {})  # a slider's still has its alt here
+        alt = cell.metadata.get("mystnb", {}).get("image", own).get("alt", "")
         return f'<img alt="{escape(alt)}" src="data:image/png;base64,{data["image/png"]}">'
     if "text/html" in data:
         return data["text/html"]

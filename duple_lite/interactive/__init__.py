@@ -1,1 +1,1 @@
-"""Things to play with: ``figures`` need only a browser, and ``sliders`` a running kernel."""
+"""What a reader does in a chapter: figures and sliders to move, quizzes, and checked exercises."""

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 TEMPLATES = files("duple_lite.interactive") / "templates"
+NEEDS_SCRIPT = "<p>This figure needs JavaScript. In a notebook, run its cell again.</p>"
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Figure:
 
     name: str
     data: dict[str, Any] = field(repr=False)
+    still: str = field(default=NEEDS_SCRIPT, repr=False)
+    """The HTML that is shown where no script runs."""
 
     @property
     def html(self) -> str:
@@ -22,7 +25,7 @@ class Figure:
         data = json.dumps(self.data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
         return (
             f'<div class="duple-figure" data-figure="{self.name}" data-lm-suppress-shortcuts>'
-            "<p>This figure needs JavaScript. In a notebook, run its cell again.</p>"
+            f"{self.still}"
             f"<template><style>{_read('figure.css')}</style>{_read(f'{self.name}.html')}</template>"
             f'<script type="application/json">{data}</script>'
             f"<script>(() => {{\n{_read('figure.js')}{_read(f'{self.name}.js')}}})();</script>"

@@ -9,3 +9,13 @@ def copy_settings_and_styles(root):
     shutil.copytree(ROOT / "book" / "_static", root / "book" / "_static")
     for name in ("_config.yml", "book/references.bib"):
         shutil.copy(ROOT / name, root / name)
+
+
+def question(*verdicts):
+    """A quiz question's cell, with an option for each verdict."""
+    options = [
+        f"<details>\n<summary>{'ABCD'[n]}. <code>a</code> is $x_{n}$.</summary>\n\n"
+        f"> **{verdict}.** Reason {n}.\n\n</details>"
+        for n, verdict in enumerate(verdicts)
+    ]
+    return "\n\n".join(["**Question 1.** Why?", *options])

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from duple_lite.interactive.quizzes import read_question
 from tools import ROOT
 from tools.execution import tags
 from tools.slides import slide_type
@@ -13,6 +14,7 @@ from tools.slides import slide_type
 MYST = re.compile(r"^\s*(```+|~~~+|:::+)\s*\{[\w:-]+\}|\{[a-z:]+\}`[^`\s][^`]*`", re.MULTILINE)
 INLINE_CODE = re.compile(r"(?<![`}])`[^`\n]+`")
 LOAD = "dl.load(dataset, items_file, **reading)"
+FOLDED = {"source_hidden": True}
 QUESTION = re.compile(
     r"\*\*Question \d\.\*\* .+?\n\n(?P<options>(\d\. [^\n]+\n){3,})\n"
     r"<details>\n<summary>Answer</summary>\n\n\*\*Option (?P<right>\d)\.\*\* \S.+?\n\n</details>",
@@ -43,6 +45,11 @@ def faults(notebook):
         "unfolded solution": any(
             "solution" in tags(cell) and "hide-cell" not in tags(cell) for cell in code
         ),
+        "unfolded check": any(
+            "check" in tags(cell)
+            and not ("remove-cell" in tags(cell) and cell.metadata.get("jupyter") == FOLDED)
+            for cell in code
+        ),
     }
     return [fault for fault, present in found.items() if present]
 
@@ -51,15 +58,17 @@ def lesson_faults(notebook):
     prose = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     quiz = prose.partition("\n## Exercises")[0].partition("## Check yourself")[2]
     questions = list(QUESTION.finditer(quiz))
+    answers = [q["right"] for q in questions]
+    answers += [q.answer.letter for cell in notebook.cells if (q := read_question(cell.source))]
     solved = []  # for each exercise, whether a solution follows it
     for cell in notebook.cells:
         solved += [False] * cell.source.count("### Exercise ")
         if solved and "solution" in tags(cell):
             solved[-1] = True
     found = {
-        "too few questions": len(questions) < max(3, quiz.count("**Question")),
+        "too few questions": len(answers) < max(3, quiz.count("**Question")),
         "no such option": any(f"\n{q['right']}. " not in f"\n{q['options']}" for q in questions),
-        "one place for the answers": len({q["right"] for q in questions}) == 1,
+        "one place for the answers": len(set(answers)) == 1,
         "too few exercises": len(solved) < 3,
         "no solution": not all(solved),
         "no slides": "slide" not in map(slide_type, notebook.cells),
@@ -101,6 +110,7 @@ def test_chapter(path):
         (new_markdown_cell("See {cite:p}`rendle2009bpr`."), ["MyST"]),
         (tagged("parameters"), ["not one parameters cell"]),
         (tagged("solution"), ["unfolded solution"]),
+        (tagged("check", "remove-cell"), ["unfolded check"]),
     ],
 )
 def test_the_rules_see_a_fault(cell, expected):
