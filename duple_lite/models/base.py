@@ -127,6 +127,8 @@ class TripletModel(Model):
     """A model that learns from triplets of a user, a liked item and a negative."""
 
     defaults: ClassVar[Training] = Training()
+    groups_triplets: ClassVar[bool] = False
+    """Whether ``loss`` is quicker when each user's triplets lie side by side in the batch."""
     space: ClassVar[SearchSpace] = {
         "learning_rate": Range(5e-4, 5e-2),
         "penalty": Range(5e-4, 0.5),

@@ -8,6 +8,8 @@ from torch import Tensor
 from duple_lite.errors import InputError
 from duple_lite.tensors.randomness import RandomStream
 
+_LARGE_BATCH = 2048
+
 
 class TripletSampler:
     """Pairs every like with a negative, afresh in each epoch."""
@@ -55,3 +57,13 @@ class TripletSampler:
             passed = torch.searchsorted(self.gaps, users * self.n_items + r, right=True)
             other = r + passed - self.first[users]
         return torch.stack([users, liked, other], dim=1)
+
+
+def by_user(batches: Tensor) -> Tensor:
+    """The same batches (steps, 3, batch), with each user's triplets side by side in large ones.
+
+    What a user's triplets share then stays in the processor's cache while they are worked on.
+    """
+    if batches.shape[2] < _LARGE_BATCH:
+        return batches
+    return batches.gather(2, batches[:, :1].int().argsort(stable=True).expand_as(batches))

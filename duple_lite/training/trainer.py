@@ -14,7 +14,7 @@ from duple_lite.errors import InputError, TrainingError
 from duple_lite.models.base import TripletModel
 from duple_lite.tensors.deferred import Rows
 from duple_lite.training.optimiser import LazyAdam
-from duple_lite.training.sampling import TripletSampler
+from duple_lite.training.sampling import TripletSampler, by_user
 
 
 class Trainer:
@@ -55,7 +55,7 @@ class Trainer:
         """
         losses = []
         with self._training():
-            for batch in batches:
+            for batch in by_user(batches) if self.model.groups_triplets else batches:
                 loss = self.model.loss(batch[0], batch[1:].T.contiguous())
                 self.optimiser.step(loss, self._penalties())
                 losses.append(loss.detach())

@@ -47,6 +47,7 @@ class DupleBase(TripletModel):
 
     matrix_role: str
     """Whether VVᵀ is read as a ``precision`` or as a ``covariance``."""
+    groups_triplets = True
 
     def __init__(self, likes: Likes, settings: Any) -> None:
         """Line 1 of Algorithm 1."""
