@@ -40,8 +40,10 @@ parts:
       - file: book/paper_index
       - file: book/notation
       - file: book/departures
+      - file: book/protocol
       - file: book/datasets
       - file: book/own_data
+      - file: book/comparing
       - file: book/library
       - file: book/cli
       - file: book/teaching

@@ -17,6 +17,7 @@ SECTIONS = {
     "large": "scale:large",
     "large-every-user": "scale:large_for_every_user",
     "top-ten": "top_ten:measure",
+    "measuring": "measuring:measure",
     "recf": "recf_sweep:measure",
     "features": "features:measure",
     "start-up": "command_line:start_up",

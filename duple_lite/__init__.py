@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from duple_lite.api import evaluate, fit, load, load_model, split
     from duple_lite.evaluation.comparison import compare
     from duple_lite.evaluation.search import tune
+    from duple_lite.experiments.own_row import table3
     from duple_lite.models.base import Model, TripletModel
     from duple_lite.settings import Range
 
@@ -24,11 +25,13 @@ __all__ = [
     "load",
     "load_model",
     "split",
+    "table3",
     "tune",
 ]
 _HOMES = {
     "compare": "evaluation.comparison",
     "tune": "evaluation.search",
+    "table3": "experiments.own_row",
     "Range": "settings",
     "Model": "models.base",
     "TripletModel": "models.base",

@@ -19,6 +19,12 @@ def data_folder() -> Path:
     return Path(os.environ.get("DUPLE_LITE_DATA") or cache / "duple-lite").expanduser()
 
 
+def shipped(name: str) -> Path:
+    """A folder of the repository's ``data``. An installed library holds its own copy."""
+    installed = Path(__file__).with_name("shipped")
+    return (installed if installed.is_dir() else installed.parents[1] / "data") / name
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Write beside ``path``, flush to the disk, and then rename."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")

@@ -28,6 +28,13 @@ def datasets(options: argparse.Namespace) -> None:
     print(f"\nData folder: {data_folder()}")
 
 
+def sample(options: argparse.Namespace) -> None:
+    """Save a small sample of MovieLens as five files, to try the other commands on."""
+    from duple_lite.data.named.sample import write
+
+    print(*write(options.folder), sep="\n")
+
+
 def stats(options: argparse.Namespace) -> None:
     """Count the users, items, likes and attributes. A named set has the paper's filter."""
     counts = _data(options).likes.stats()

@@ -33,6 +33,7 @@ def parser() -> argparse.ArgumentParser:
 
     testing = (_data_options, _training_options, _protocol_options)
     command(commands.datasets)
+    command(commands.sample, _sample_options)
     command(commands.stats, _data_options, _json)
     command(commands.evaluate, _model("duple"), *testing, _json)
     command(commands.tune, _model("duple"), *testing, _tune_options, _json)
@@ -79,6 +80,10 @@ def _model(default: str) -> Callable[[argparse.ArgumentParser], Any]:
     return lambda parser: parser.add_argument(
         "--model", default=default, metavar="NAME", help=about
     )
+
+
+def _sample_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="where to save the files")
 
 
 def _data_options(parser: argparse.ArgumentParser) -> None:
@@ -164,7 +169,8 @@ def _reproduce_options(parser: argparse.ArgumentParser) -> None:
         "target",
         metavar="TARGET",
         help="quick, recf, duple, duple-sweeps or duple-diagnostic; all for those five; "
-        "recf-full or duple-full for the papers' largest data",
+        "recf-full or duple-full for the papers' largest data; duple-search, recf-search or "
+        "recf-labels for the full search",
     )
     add("--data", metavar="NAME", help="run on this named data set alone")
     add("--model", metavar="NAME", help="only this model's runs")

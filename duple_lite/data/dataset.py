@@ -44,6 +44,10 @@ class Likes:
         columns = {"user": self.users[users], "item": self.items.index[items], **more}
         return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
 
+    def without_attributes(self) -> Likes:
+        """The same likes, of items that have no attributes."""
+        return replace(self, attributes=Attributes.none(len(self.items)))
+
     def stats(self) -> dict[str, int]:
         """The four counts of DUPLE's Table 2."""
         return {

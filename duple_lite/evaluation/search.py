@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import sys
+import time
 from dataclasses import asdict, dataclass, replace
 from inspect import isfunction, unwrap
 from pathlib import Path
@@ -44,6 +45,8 @@ class Search:
     """
     edges: dict[str, str]
     """The settings whose best value is at the ``low`` or ``high`` edge of the search."""
+    seconds: float
+    """The time that the trials took, validation included."""
 
     def warnings(self) -> list[str]:
         """Why a longer or a wider search might do better."""
@@ -142,8 +145,8 @@ def run_search(
             work = (delayed(run_trial)(task, plan.start, trial, device) for trial in state.waiting)
             for trial in Parallel(jobs, return_as="generator_unordered")(work):
                 shelf.keep(trial)
-                best = max(each.score for each in [*state.done, trial])
-                bar.set_postfix({"best": f"{task.sign * best:.4f}"}, refresh=False)
+                top = max(each.score for each in [*state.done, trial])
+                bar.set_postfix({"best": f"{task.sign * top:.4f}"}, refresh=False)
                 bar.update()
         bar.update(len(state.done) - bar.n)
     if state.best.score == -math.inf:
@@ -156,17 +159,19 @@ def run_search(
     ]
     order = sorted(range(len(rows)), key=lambda number: -state.done[number].score)
     table = pd.DataFrame(rows).rename_axis("trial").iloc[order]
-    return Search(task.name, task.criterion, fixed | state.best.changes, table, plan.edges(state))
+    best, seconds = fixed | state.best.changes, sum(trial.seconds for trial in state.done)
+    return Search(task.name, task.criterion, best, table, plan.edges(state), seconds)
 
 
 def run_trial(task: Task, start: Settings, trial: Trial, device: str) -> Trial:
     """The trial, with its scores."""
-    settings = start.change(**trial.changes)
+    settings, began = start.change(**trial.changes), time.perf_counter()
     try:
         scores, score, _ = task.validate(settings, worker_device(device), trial.is_hopeless)
     except TrainingError:
         return trial
-    return replace(trial, scores=list(map(float, scores)), score=float(score))
+    seconds = time.perf_counter() - began
+    return replace(trial, scores=list(map(float, scores)), score=float(score), seconds=seconds)
 
 
 def _end(trial: Trial, start: Settings) -> str:
@@ -197,12 +202,14 @@ class _Shelf:
         if (found := self.kept.get(name)) is None:
             return None
         score = -math.inf if found.get("score") is None else found["score"]
-        return replace(trial, scores=found.get("scores", []), score=score)
+        scores, seconds = found.get("scores", []), found.get("seconds", 0.0)
+        return replace(trial, scores=scores, score=score, seconds=seconds)
 
     def keep(self, trial: Trial) -> None:
         score = trial.score if trial.score > -math.inf else None
         record = {"format": FORMAT, "version": VERSION, "model": self.context[0]}
         record |= {"changes": trial.changes, "scores": trial.scores, "score": score}
+        record |= {"seconds": round(trial.seconds, 2)}
         self.kept[name := self._name(trial)] = record
         if self.folder:
             write_atomically(self.folder / name, json.dumps(record, default=repr).encode())

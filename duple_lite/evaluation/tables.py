@@ -51,9 +51,7 @@ class Comparison(pd.DataFrame):
         searches: dict[str, Search],
     ) -> Comparison:
         runs = [{"model": model, "seed": seed, **run[0]} for (model, seed), run in found.items()]
-        by_model = pd.DataFrame(runs).drop(columns="seed").groupby("model", sort=False)
-        parts = [("mean", lambda values: interval(values)[0]), ("±", lambda v: interval(v)[1])]
-        table = cls(by_model.agg(parts))
+        table = cls(means_and_intervals(pd.DataFrame(runs).drop(columns="seed")))
         table.attrs["runs"] = runs
         table.per_user = pd.concat({k: run[1] for k, run in found.items()}, names=["model", "seed"])
         table.task, table.settings, table.searches = task, settings, searches
@@ -158,6 +156,12 @@ class Comparison(pd.DataFrame):
 
     def _chosen(self, metrics: Metrics) -> list[str]:
         return self.task.columns([metrics] if isinstance(metrics, str) else metrics)
+
+
+def means_and_intervals(runs: pd.DataFrame) -> pd.DataFrame:
+    """From a row for each run, a row for each ``model``: every figure's ``mean`` and ``±``."""
+    parts = [("mean", lambda values: interval(values)[0]), ("±", lambda v: interval(v)[1])]
+    return runs.groupby("model", sort=False).agg(parts)
 
 
 def _heading(metric: str, with_protocol: bool) -> str:

@@ -44,7 +44,7 @@ def check(runs: list[Run], results: Results, seed: int = 0, **workers: Any) -> I
     if set(states.values()) == {OTHER_DATA}:
         yield "Nothing could be checked, as every record was made from other data."
     tasks = []
-    for run in sample(list(recorded), seed):
+    for run in sample([run for run in recorded if run.study != "search"], seed):
         settings, steps = results.settings(run), _steps(recorded[run])
         assert settings is not None
         if isinstance(settings, Training) and steps > MAX_STEPS:

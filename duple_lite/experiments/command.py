@@ -8,7 +8,7 @@ from typing import Any
 from duple_lite.data import named
 from duple_lite.devices import choose_device
 from duple_lite.errors import InputError
-from duple_lite.experiments import checking, grids, running
+from duple_lite.experiments import checking, cost, grids, running
 from duple_lite.experiments.performing import dataset
 from duple_lite.experiments.records import Run
 from duple_lite.experiments.results import STATES, Results
@@ -48,11 +48,13 @@ def reproduce(
     results = Results(out or SHIPPED, check_data=not dry_run, may_be_empty=True)
     if dry_run:
         _print_state(runs, results)
+        _print_cost(runs, results)
         return 0
     _print_counts(running.with_trials(runs))
     if check:
         faults = list(checking.check(runs, results, seed, **workers))
     else:
+        _print_cost(runs, results)
         faults = running.complete(runs, results, **workers)
         _print_state(runs, results)
     for fault in faults:
@@ -68,6 +70,16 @@ def _print_counts(runs: list[Run]) -> None:
             pairs = zip(data.likes.stats().items(), TABLE_2[name], strict=True)
             counts = [f"{ours:,} {what} (Table 2: {theirs:,})" for (what, ours), theirs in pairs]
             print(f"{name}: {', '.join(counts)}", flush=True)
+
+
+def _print_cost(runs: list[Run], results: Results) -> None:
+    if waiting := [run for run in running.with_trials(runs) if results.record(run) is None]:
+        seconds = cost.estimate(waiting, {name: counts[2] for name, counts in TABLE_2.items()})
+        print(
+            f"Runs to do: {len(waiting):,}. Going by the book's own records, their training takes "
+            f"roughly {cost.in_words(seconds)} on one core. Validation comes on top of that.",
+            flush=True,
+        )
 
 
 def _print_state(runs: list[Run], results: Results) -> None:

@@ -1,12 +1,14 @@
 """What ``duple-lite reproduce`` runs: every grid, declared here and nowhere else."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 from duple_lite.errors import InputError
+from duple_lite.experiments import full_search
 from duple_lite.experiments.records import Run
+from duple_lite.models import model_class
 from duple_lite.models.recf import LITERAL
 
 Changes = dict[str, Any]
@@ -30,6 +32,14 @@ SEEDS = (0, 1, 2)
 BASELINES = ("bpr", "amr", "dvmf", "ex-dvmf", "amcf", "narre")
 VARIANTS = ("duple-iden", "duple-diag", "duple")
 REFERENCES = ("popularity", "content", "ease-plain", "ease")
+WITHOUT_ATTRIBUTES = ("amr-plain", "narre-plain", "duple-plain")
+
+SEARCHED: tuple[tuple[str, str], ...] = ()
+"""The pairs of a task, "ranking" or "rating", and a data set, whose full search is complete.
+
+For these, the targets ``duple`` and ``recf`` are the full search. For the rest they are the small
+grid, which is declared below.
+"""
 
 RECIPES: dict[str, Changes] = {
     "uniform": {"negatives": "uniform"},
@@ -75,6 +85,7 @@ OPTIMISERS: dict[str, Changes] = {
 }
 
 # RECF's figures.
+RATING_DATA = ("douban-book", "ml-small", "ml-1m")
 SPLITS = (0, 1, 2, 3, 4)
 METHODS = ("svd", "csvd", "csvd-binary", "csvd-tfidf", "recf")
 
@@ -89,14 +100,32 @@ def densities(data: str) -> tuple[float, ...]:
     return (0.0016, 0.0008, 0.0004, 0.0002)
 
 
+def is_searched(data: str, task: str = "ranking") -> bool:
+    """Whether the book shows the full search for this data set, and not the small grid."""
+    return (task, data) in SEARCHED
+
+
+def seeds(data: str) -> tuple[int, ...]:
+    """The seeds of a data set's cells in DUPLE's tables."""
+    return tuple(full_search.seeds(data)) if is_searched(data) else SEEDS
+
+
 def limits(run: Run) -> Changes:
-    """The cap on epochs and the patience of a trained model, where they are not its defaults."""
+    """The settings that decide when a run ends, where they are not its model's defaults."""
+    kind = model_class(run.model)
+    if run.searched:
+        return full_search.limits(kind, run.data, searching=run.study == "search")
+    if not hasattr(kind.defaults, "patience"):
+        return {}
     longer = PLATEAUS.get((run.data, run.model)) if run.study == "table" else None
     return LIMITS.get(run.data, {}) | ({"patience": longer} if longer else {})
 
 
 def trials_for(run: Run) -> list[Run]:
     """The runs whose best settings ``run`` takes: none if it is not tuned."""
+    if run.searched:
+        untuned = run.recipe in full_search.UNTUNED or not model_class(run.model).space
+        return [] if untuned or run.study == "search" else [replace(run, study="search", seed=0)]
     if run.study not in ("table", "sweep"):
         return []
     data = run.data if run.recipe == "reference" else TUNED_ON.get(run.data, run.data)
@@ -104,7 +133,30 @@ def trials_for(run: Run) -> list[Run]:
     return [Run("trial", data, run.model, recipe, 0, c) for c in TRIALS.get(run.model, [])]
 
 
+def plan(run: Run) -> dict[str, Any] | None:
+    """What a search's record must say about its trials and its space. Other runs have no plan."""
+    if run.study != "search":
+        return None
+    space = full_search.space(model_class(run.model), run.data)
+    return {"trials": full_search.trials(run.data), "space": {k: str(space[k]) for k in space}}
+
+
+def _searched_tables(data: str) -> Iterator[Run]:
+    trained = (*BASELINES, *VARIANTS, "duple-covariance", *WITHOUT_ATTRIBUTES)
+    cells = [
+        *product(REFERENCES, ["reference"]),
+        *product(trained, ["uniform", "in-batch"]),
+        ("duple-covariance", "printed"),
+    ]
+    for cell, seed in product(cells, full_search.seeds(data)):
+        yield Run("table", data, *cell, seed, searched=True)
+
+
 def _tables(data: str) -> Iterator[Run]:
+    return _searched_tables(data) if is_searched(data) else _small_tables(data)
+
+
+def _small_tables(data: str) -> Iterator[Run]:
     cells = [
         *product(REFERENCES, ["reference"]),
         *product(BASELINES + VARIANTS, ["uniform", "in-batch"]),
@@ -128,6 +180,21 @@ def _diagnostic(data: str) -> Iterator[Run]:
 
 
 def _figures(data: str) -> Iterator[Run]:
+    return _searched_figures(data) if is_searched(data, "rating") else _small_figures(data)
+
+
+def _searched_figures(data: str) -> Iterator[Run]:
+    return (replace(run, searched=True) for run in _small_figures(data))
+
+
+def _fewer_labels(data: str) -> Iterator[Run]:
+    highest, *_, lowest = densities(data)
+    for share, run in product(full_search.LABEL_SHARES, _searched_figures(data)):
+        if run.density in (highest, lowest) and run.recipe != "literal":
+            yield replace(run, study="labels", labels=share)
+
+
+def _small_figures(data: str) -> Iterator[Run]:
     recipes = ["literal", "repaired"]
     controls = combinations(control=("shuffled", "constant"))
     cells: list[tuple[str, str, Changes]] = [
@@ -156,16 +223,21 @@ class Target:
     data: tuple[str, ...]
 
 
+_OWN_FIRST = ("ml-small", "ml-1m", "amazon-men-5core", "amazon-women-5core", "amazon-phones-5core")
 TARGETS = {
     "quick": Target("three runs of a few seconds", _quick, ("ml-small-2016",)),
-    "recf": Target("RECF's Figures 2 to 5", _figures, ("douban-book", "ml-small", "ml-1m")),
+    "recf": Target("RECF's Figures 2 to 5", _figures, RATING_DATA),
     "duple": Target("DUPLE's Tables 3 and 4 and Figures 3 to 5", _tables, RANKING_DATA),
     "duple-sweeps": Target("DUPLE at each D′", _sweeps, RANKING_DATA[:2]),
     "duple-diagnostic": Target("test figures along training", _diagnostic, (*DIAGNOSTIC_EPOCHS,)),
     "recf-full": Target("recf on MovieLens 10M", _figures, ("ml-10m",)),
     "duple-full": Target("duple on the paper's four largest sets", _tables, FULL_RANKING_DATA),
+    "duple-search": Target("duple, under the full search", _searched_tables, _OWN_FIRST),
+    "recf-search": Target("recf, under the full search", _searched_figures, RATING_DATA),
+    "recf-labels": Target("recf-search with fewer labels", _fewer_labels, RATING_DATA),
 }
-ALL = tuple(name for name in TARGETS if not name.endswith("-full"))
+ALL = ("quick", "recf", "duple", "duple-sweeps", "duple-diagnostic")
+"""The targets whose records are complete, and which the book shows."""
 
 
 def declared(

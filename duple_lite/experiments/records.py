@@ -43,18 +43,28 @@ class Run:
     changes: dict[str, Any] = field(default_factory=dict, hash=False)
     """The settings in which it differs from its recipe."""
     density: float | None = None
+    searched: bool = False
+    """Whether it follows the protocol of the full search, and not that of the small grid."""
+    labels: float | None = None
+    """The share of RECF's labels that is kept, where that is not all of them."""
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """What names it in a record. ``searched`` and ``labels`` are there only if they are set."""
+        return {k: v for k, v in asdict(self).items() if v or k not in ("searched", "labels")}
 
     @property
     def stem(self) -> str:
         """What the names of its records start with."""
-        return f"{self.study}-{self.model}-{_digest(asdict(self))}"
+        return f"{self.study}-{self.model}-{_digest(self.keys)}"
 
     def path(self, folder: Path) -> Path:
         """Where its first record goes."""
         return folder / self.data / f"{self.stem}.json"
 
     def __str__(self) -> str:
-        details = {"seed": self.seed, "density": self.density, **self.changes}
+        details = {"seed": self.seed, "density": self.density, "labels": self.labels}
+        details |= self.changes
         listed = ", ".join(f"{key} {value}" for key, value in details.items() if value is not None)
         return f"{self.study} of {self.model} on {self.data} ({self.recipe}, {listed})"
 
@@ -64,7 +74,7 @@ def write(folder: Path, run: Run, record: Record) -> None:
 
     Where the run has a record already, this one takes a longer name, from its own content.
     """
-    whole = {"format": FORMAT, "version": VERSION, **asdict(run), **record}
+    whole = {"format": FORMAT, "version": VERSION, **run.keys, **record}
     lines = [f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in whole.items()]
     if (path := run.path(folder)).exists():
         path = path.with_stem(f"{run.stem}-{_digest(whole)}")
@@ -87,10 +97,11 @@ def _shape(record: Record) -> dict[str, Any]:
     shape: dict[str, Any] = {
         **dict.fromkeys(["study", "data", "model", "recipe", "fingerprint"], str),
         **dict.fromkeys(["seed", "revision", "epochs", "train_seconds"], Real),
-        **dict.fromkeys(["changes", "settings", "counts", "kept"], dict),
-        "validation": figures,
-        "curve": {"loss": list},
+        **dict.fromkeys(["changes", "settings"], dict),
     }
+    if record.get("study") == "search":
+        return shape | dict.fromkeys(["plan", "best", "edges"], dict) | {"trials": list}
+    shape |= {"counts": dict, "kept": dict, "validation": figures, "curve": {"loss": list}}
     if record.get("study") != "trial":
         by_protocol = {name: dict.fromkeys(metrics, Real) for name, metrics in PROTOCOLS.items()}
         shape["metrics"] = figures if is_rating else by_protocol

@@ -42,24 +42,25 @@ class Results:
 
     def settings(self, run: Run) -> Settings | None:
         """What ``run`` trains with, or ``None`` until all of its trials are recorded."""
-        scored = []
-        for trial in grids.trials_for(run):
-            if (record := self.record(trial)) is None:
-                return None
-            scored.append((record["validation"][CRITERION], trial.changes))
-        best = max(scored, key=lambda pair: pair[0])[1] if scored else {}
-        defaults = model_class(run.model).defaults
-        trained = hasattr(defaults, "patience")
-        limits = grids.limits(run) if trained else {}
-        return defaults.change(**grids.RECIPES[run.recipe] | limits | best | run.changes)
+        found = [self.record(trial) for trial in grids.trials_for(run)]
+        trials = [record for record in found if record]
+        if len(trials) < len(found):
+            return None
+        if trials and not run.searched:
+            best = max(trials, key=lambda trial: trial["validation"][CRITERION])["changes"]
+        else:
+            best = trials[0]["best"] if trials else {}
+        changes = grids.RECIPES[run.recipe] | grids.limits(run) | best | run.changes
+        return model_class(run.model).defaults.change(**changes)
 
     def record(self, run: Run) -> Record | None:
         """The record of ``run``, if it has one with today's settings, revision and data."""
         of_this_data = self._of_this_data(run)
         if not of_this_data or (settings := self.settings(run)) is None:
             return None
-        today = (asdict(settings), model_class(run.model).revision)
-        return next((r for r in of_this_data if (r["settings"], r["revision"]) == today), None)
+        revision = model_class(run.model).revision
+        today = {"settings": asdict(settings), "revision": revision, "plan": grids.plan(run)}
+        return next((r for r in of_this_data if all(r.get(k) == today[k] for k in today)), None)
 
     def state(self, run: Run) -> str:
         """One of ``STATES``. An outdated record has other settings, or an older revision."""
@@ -73,7 +74,7 @@ class Results:
         """Store a new record beside those that ``run`` has."""
         stored = self._of_data(run.data)
         records.write(self.folder, run, record)
-        stored[run.stem].append(asdict(run) | record)
+        stored[run.stem].append(run.keys | record)
 
     def of(self, target: str, **only: str | None) -> list[Record]:
         """The current records of a target; ``only`` takes a ``data``, ``model`` or ``recipe``."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
@@ -35,7 +36,7 @@ def complete(runs: list[Run], results: Results, **workers: Any) -> list[str]:
             waiting = [run for run in waiting if run not in started]
             tasks = [task for task in ready if results.record(task[0]) is None]
             bar.update(len(ready) - len(tasks))
-            for run, outcome in outcomes(tasks, **workers):
+            for run, outcome in outcomes(tasks, folder=results.folder, **workers):
                 if isinstance(outcome, str):
                     failures.append(f"The {run} failed. {outcome}")
                 else:
@@ -45,14 +46,22 @@ def complete(runs: list[Run], results: Results, **workers: Any) -> list[str]:
 
 
 def outcomes(
-    tasks: Iterable[Task], *, device: str = "auto", jobs: int = 1, scheduler: str | None = None
+    tasks: Iterable[Task],
+    *,
+    device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+    folder: Path | None = None,
 ) -> Iterator[tuple[Run, Record | str]]:
-    """Each run with its record, or with why it failed, in the order that they end."""
+    """Each run with its record, or with why it failed, in the order that they end.
+
+    A search keeps its trials in ``folder`` as it goes, unless it runs on a cluster.
+    """
     with ExitStack() as stack:
         if scheduler:
             stack.enter_context(_client(scheduler))
             stack.enter_context(parallel_config("dask"))
-            jobs = -1
+            jobs, folder = -1, None
         left, alone = dict(tasks), False
         while left:
             # A process that dies takes the whole pool with it. Runs start in order, so trying the
@@ -60,7 +69,7 @@ def outcomes(
             some = list(left.items())[: 1 if alone else None]
             pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
             try:
-                for run, outcome in pool(delayed(_attempt)(*task, device) for task in some):
+                for run, outcome in pool(delayed(_attempt)(*task, device, folder) for task in some):
                     del left[run]
                     yield run, outcome
             except BrokenExecutor:
@@ -70,9 +79,11 @@ def outcomes(
             alone = not alone
 
 
-def _attempt(run: Run, settings: Settings, device: str) -> tuple[Run, Record | str]:
+def _attempt(
+    run: Run, settings: Settings, device: str, folder: Path | None
+) -> tuple[Run, Record | str]:
     try:
-        return run, perform(run, settings, str(worker_device(device)))
+        return run, perform(run, settings, str(worker_device(device)), folder)
     except (InputError, TrainingError) as error:
         return run, str(error)
     except Exception as error:  # whatever stops one run, the others go on

@@ -66,10 +66,24 @@ class AMR(TripletModel):
         pull = (scores[:, 1:] - scores[:, :1]).sigmoid() * points
         slopes = torch.stack([-pull, pull], 1).flatten(0, 1)
         slopes = totals_by_row(slopes, items.flatten(), self.zeros).view(*items.shape, -1)
-        moved = linear(slopes, self.projection.T @ self.projection.detach())
+        moved = self.projected(slopes)
         squared_length = (moved.detach() * slopes).sum(-1, keepdim=True)
         return moved * (self.settings.radius * squared_length.clamp(min=1e-24).rsqrt())
+
+    def projected(self, slopes: Tensor) -> Tensor:
+        """EEᵀh (..., dim), for each gradient h in an item's vector."""
+        return linear(slopes, self.projection.T @ self.projection.detach())
 
     def scorer(self) -> Scorer:
         vectors = self.items.weight + self.bags @ self.projection
         return lambda users, items: dot(self.users(users), rows_of(vectors, items))
+
+
+class PlainAMR(AMR):
+    """AMR without attributes. With no content to change, the adversary changes the embedding."""
+
+    def __init__(self, likes: Likes, settings: AMRSettings) -> None:
+        super().__init__(likes.without_attributes(), settings)
+
+    def projected(self, slopes: Tensor) -> Tensor:
+        return slopes

@@ -49,3 +49,10 @@ class NARRE(TripletModel):
         return lambda users, items: (
             dot(self.users(users), rows_of(vectors, items)) + self.biases.weight[items, 0]
         )
+
+
+class PlainNARRE(NARRE):
+    """NARRE without attributes, which leaves BPR with item biases."""
+
+    def __init__(self, likes: Likes, settings: Training) -> None:
+        super().__init__(likes.without_attributes(), settings)

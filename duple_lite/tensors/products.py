@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -29,7 +29,7 @@ def unit(vectors: Any) -> Tensor:
     """Each vector scaled to length 1. A zero vector stays zero."""
     if not isinstance(vectors, Image):
         return _Unit.apply(computed(vectors))
-    scale = squared_length(vectors).clamp(min=_TINY).rsqrt()
+    scale = squared_length(cast(Tensor, vectors)).clamp(min=_TINY).rsqrt()
     scaled: Any = Image(vectors.W, vectors.source * scale)
     scaled.pulled = vectors.pulled * scale
     return scaled

@@ -36,10 +36,16 @@ class EarlyStopping:
         return waited >= self.patience or bool(self.hopeless and self.hopeless(self.scores))
 
     def update(self, model: Model) -> Row:
-        """Measure the model after an epoch, and return its validation metrics."""
+        """Measure the model after an epoch, and return its validation metrics.
+
+        Once it is exhausted its choice is final, even if training goes on for another stopper.
+        """
         score, settings, metrics = self.validate(model)
+        better = not self.best_epoch or (
+            not self.exhausted and score > self.scores[self.best_epoch - 1]
+        )
         self.scores.append(score)
-        if not self.best_epoch or score > self.scores[self.best_epoch - 1]:
+        if better:
             self.best_epoch = len(self.scores)
             self._best = settings, {key: x.clone() for key, x in model.state_dict().items()}
         return metrics

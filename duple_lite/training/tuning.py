@@ -46,6 +46,7 @@ class Trial:
     """Once it has run: its validation score after each epoch. Higher is better."""
     score: float = -math.inf
     """The score of the model that it ended with. It stays at -inf if training failed."""
+    seconds: float = 0.0
 
     def is_hopeless(self, scores: Sequence[float]) -> bool:
         """Whether a trial with these scores so far is both slow and too flat to catch up.

@@ -1,6 +1,5 @@
 """``duple-lite reproduce`` end to end, on small generated files in the publishers' layouts."""
 
-import gzip
 import json
 import os
 import subprocess
@@ -19,68 +18,13 @@ from duple_lite.experiments.command import TABLE_2
 from duple_lite.experiments.records import Run
 from duple_lite.experiments.results import Results
 from duple_lite.models.ease import EASE
+from tests.experiments.publishers import forget_data, publish
 from tests.planted import frames
 
+pytestmark = pytest.mark.usefixtures("folder")
 ROOT = Path(__file__).parents[2]
 EASE_ON_MEN = ["duple-full", "--data", "amazon-men", "--model", "ease"]
 RUNS = len(grids.TRIALS["ease"]) + len(grids.SEEDS)
-
-
-def forget_data():
-    performing._load.cache_clear()
-    performing.fingerprint.cache_clear()
-
-
-def publish(folder, ratings, items):
-    """Amazon's ratings CSV and nested categories, and MovieLens 10M's three files."""
-    amazon, movielens = folder / "amazon-2014", folder / "ml-10M100K"
-    amazon.mkdir(parents=True, exist_ok=True)
-    movielens.mkdir(exist_ok=True)
-    paths = [["Clothing, Shoes & Jewelry", who, "Hats"] for who in ("Men", "Women")]
-    meta = [{"asin": i.item, "title": i.text, "categories": paths} for i in items.itertuples()]
-    for category in ("Clothing_Shoes_and_Jewelry", "Cell_Phones_and_Accessories"):
-        ratings.assign(time=1).to_csv(amazon / f"ratings_{category}.csv", header=False, index=False)
-        lines = "".join(f"{product}\n" for product in meta)
-        (amazon / f"meta_{category}.json.gz").write_bytes(gzip.compress(lines.encode()))
-    tables = {
-        "ratings": [f"{u[1:]}::{i[1:]}::{r}::1" for u, i, r in ratings.to_numpy()],
-        "movies": [f"{i.item[1:]}::{i.text} (1999)::Drama" for i in items.itertuples()],
-        "tags": ["1::1::slow burn::1", "1::2::slow burn::1"],
-    }
-    for name, lines in tables.items():
-        (movielens / f"{name}.dat").write_text("\n".join(lines) + "\n")
-    forget_data()
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("DUPLE_LITE_DATA", str(tmp_path / "data"))
-    publish(tmp_path / "data", *frames())
-    yield tmp_path / "data"
-    forget_data()
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "records"
-
-
-@pytest.fixture
-def reproduce(out):
-    return lambda *words: main(["reproduce", *words, "--out", str(out), "--device", "cpu"])
-
-
-@pytest.fixture
-def performed(monkeypatch):
-    """The runs that are carried out in this process."""
-    runs = []
-
-    def perform(run, *rest):
-        runs.append(run)
-        return performing.perform(run, *rest)
-
-    monkeypatch.setattr(running, "perform", perform)
-    return runs
 
 
 def contents(folder):

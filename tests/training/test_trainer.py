@@ -100,8 +100,9 @@ def test_the_kernels_for_large_batches_change_no_step(data, name, monkeypatch):
     plain = trained()
     monkeypatch.setattr(dense, "LARGE", 8)
     monkeypatch.setattr(dense, "ROUND", 16)
+    monkeypatch.setattr("duple_lite.training.sampling._LARGE_BATCH", 8)
     large = trained()
-    assert (plain[1], large[1]) == (False, name not in ("bpr", "narre"))
+    assert (plain[1], large[1]) == (False, name not in ("bpr", "amr-plain", "narre", "narre-plain"))
     torch.testing.assert_close(large[0], plain[0])
 
 

@@ -4,14 +4,14 @@
 ``base``          the parameters, and which function each equation of a model is
 ``covariance``    the model as printed, with the smallest repair
 ``precision``     the model that the authors' code computes, which is ``duple``
-``variants``      the two variants of Table 4
+``variants``      the two variants of Table 4, and DUPLE without attributes
 ``explanations``  section 3.4: profiles and reasons
 """
 
 from duple_lite.models.duple.base import DupleSettings
 from duple_lite.models.duple.covariance import CovarianceSettings, DupleCovariance
 from duple_lite.models.duple.precision import Duple
-from duple_lite.models.duple.variants import DupleDiag, DupleIden
+from duple_lite.models.duple.variants import DupleDiag, DupleIden, PlainDuple
 
 __all__ = [
     "CovarianceSettings",
@@ -20,4 +20,5 @@ __all__ = [
     "DupleDiag",
     "DupleIden",
     "DupleSettings",
+    "PlainDuple",
 ]

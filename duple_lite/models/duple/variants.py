@@ -1,6 +1,7 @@
-"""Section 4.4: the two variants of Table 4, whose matrices are diagonal.
+"""Section 4.4: the two variants of Table 4, and one of our own that sees no attributes.
 
-Their distributions are a mean and a diagonal of precisions, both of shape (users, dim).
+The paper's two have diagonal matrices, so each of their distributions is a mean and a diagonal of
+precisions, both of shape (users, dim).
 """
 
 from typing import ClassVar
@@ -8,12 +9,15 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
+from duple_lite.data.dataset import Likes
+from duple_lite.models.base import ALL, Model, Scorer
 from duple_lite.models.duple import equations
-from duple_lite.models.duple.base import DupleBase
+from duple_lite.models.duple.base import DupleBase, DupleSettings
 from duple_lite.models.duple.precision import Duple
 from duple_lite.settings import SearchSpace
 from duple_lite.tensors.deferred import LinearMap, once_each
 from duple_lite.tensors.dense import linear
+from duple_lite.tensors.products import in_tiles
 
 
 class DupleDiag(Duple):
@@ -54,3 +58,25 @@ class DupleIden(DupleDiag):
         """Eq. 8's Wμ, and the identity's diagonal. Both are (users, attributes)."""
         specific_mean = linear(mean, W.tensor)
         return specific_mean, specific_mean.new_ones(()).expand_as(specific_mean)
+
+
+class PlainDuple(Duple):
+    """The general preference alone. It is not in the paper, and shows what the attributes add."""
+
+    defaults = DupleSettings(blend=1)
+
+    def __init__(self, likes: Likes, settings: DupleSettings) -> None:
+        super().__init__(likes.without_attributes(), settings)
+
+    def loss(self, users: Tensor, items: Tensor) -> Tensor:
+        p_general = self.general_preference(self.items(items), *self.distribution(users))  # Eq. 5
+        return self.ranking_loss(p_general)  # Eq. 12
+
+    def scorer(self) -> Scorer:
+        f = self.items(ALL)
+        return lambda users, items: in_tiles(
+            self.general_preference, f, items, *self.distribution(users)
+        )
+
+    reasons_for, profile_of = Model.reasons_for, Model.profile_of
+    relations_of = Model.relations_of
