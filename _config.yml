@@ -36,6 +36,7 @@ sphinx:
       https: null
       # source:models/bpr#BPR leads to the highlighted source of anything that autodoc describes.
       source: "../_modules/duple_lite/{{path}}.html#{{fragment}}"
+      slides: "../slides/{{path}}.html" # slides:03_bpr leads to that chapter's deck.
     bibtex_reference_style: author_year
     autodoc_member_order: bysource
     autodoc_typehints: description

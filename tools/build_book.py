@@ -18,6 +18,7 @@ from joblib import cpu_count
 
 from tools import ROOT
 from tools.command import add_build_dir, reported
+from tools.decks import write_decks
 from tools.errors import BuildError
 from tools.execution import DATA, LIBRARY, SIMULATION, Runner, digest_inputs, read_notebook
 from tools.pages import make_page, remarks
@@ -142,6 +143,7 @@ def main(argv: list[str] | None) -> str:
     parameters = {name: value for name in ("dataset", "device") if (value := getattr(args, name))}
     prepare_sources(ROOT, build, args.pages, parameters, args.jobs, args.fallback_address)
     build_html(build)
+    write_decks(build / "src" / "notebooks", build / "html" / "slides", in_book=True)
     return f"The book is at {(build / 'html' / 'index.html').as_uri()}"
 
 

@@ -46,13 +46,13 @@ def remarks(executed: NotebookNode) -> list[str]:
 
 
 def _set_question(cell: NotebookNode) -> None:
-    """Give a quiz question the page's markup, and keep its form for a slide beside it."""
+    """Give a quiz question the markup that the page and the slides style."""
     try:
         question = read_question(cell.source)
     except InputError as error:
         raise BuildError(str(error)) from error
     if question:
-        cell.source, cell.metadata["on_slide"] = question.for_page(), question.for_slide()
+        cell.source = question.for_page()
 
 
 def _check(cell: NotebookNode, may_raise: bool) -> None:

@@ -72,7 +72,7 @@ def figure_slider(
 
     ``draw`` makes one figure, and does not show it. Fix its axes' limits, so that only the data
     moves. If it returns a text, that is shown under the picture. The slider begins at the value
-    ``start``, whose picture also serves on paper and on slides, and ``alt`` describes it.
+    ``start``, whose picture also serves on paper, and ``alt`` describes it.
     """
     values = list(values)
     if not 2 <= len(values) <= MOST_VALUES:

@@ -50,13 +50,6 @@ class Question:
         ]
         return "\n\n".join(['<div class="quiz">', self.prompt, *folds, "</div>"])
 
-    def for_slide(self) -> str:
-        """Markdown with the options as lines, and then the answer in a single fold."""
-        lines = "\\\n".join(f"**{option.letter}.** {option.text}" for option in self.options)
-        answer = f"**{self.answer.letter} is right.** {self.answer.reason}"
-        fold = f"<details>\n<summary>Answer</summary>\n\n{answer}\n\n</details>"
-        return "\n\n".join([self.prompt, lines, fold])
-
 
 def read_question(source: str) -> Question | None:
     """The question in a Markdown cell, or ``None`` if the cell does not hold one."""

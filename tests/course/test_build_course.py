@@ -12,6 +12,7 @@ from nbgrader.utils import determine_grade
 from tests.course.marking import CODE_MARKS, NAMES, built, code, source
 from tools import ROOT
 from tools.build_course import check_keys, main, nbgrader, prepare_folder
+from tools.decks import lectures
 from tools.errors import BuildError
 from tools.staging import find_pages, stage
 
@@ -59,7 +60,12 @@ def test_the_student_edition_gives_nothing_away(course, name):
 def test_the_book_gives_nothing_away(tmp_path):
     stage(ROOT, tmp_path / "src")
     assert not [path for path in (tmp_path / "src").rglob("*") if path.stem in NAMES]
-    book = "\n".join(map(text, find_pages(ROOT, [])))
+    slides = [  # the site holds the decks, whose words are in the chapters' metadata
+        cell.metadata.get("slideshow", {}).get("text", "")
+        for path in lectures(ROOT / "notebooks")
+        for cell in nbformat.read(path, as_version=4).cells
+    ]
+    book = "\n".join([*map(text, find_pages(ROOT, [])), *slides])
     assert [line for name in NAMES for line in secrets(name) if line in book] == []
 
 

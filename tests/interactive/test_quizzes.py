@@ -5,12 +5,11 @@ from duple_lite.interactive.quizzes import read_question
 from tests.book.small_books import question
 
 
-def test_a_page_has_every_reason_and_a_slide_the_right_one():
+def test_a_page_has_every_reason():
     read = read_question(question("No", "Right", "No"))
     assert (read.prompt, read.answer.letter) == ("**Question 1.** Why?", "B")
     assert read.options[0].text == "`a` is $x_0$."
     assert [f"Reason {n}" in read.for_page() for n in range(3)] == [True, True, True]
-    assert [f"Reason {n}" in read.for_slide() for n in range(3)] == [False, True, False]
     assert read_question("Prose, and no question.") is None
 
 
