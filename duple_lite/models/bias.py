@@ -22,7 +22,9 @@ class BiasSettings(Settings):
     """The settings of ``bias``. A ridge of k shrinks a bias as k more ratings at the mean would."""
 
     user_ridge: float = number(2.0, low=MIN_RIDGE)
+    """The penalty on each user's bias."""
     item_ridge: float = number(3.0, low=MIN_RIDGE)
+    """The penalty on each item's bias."""
     pooled: bool = choice(True, False)
     """Whether the labels count as ratings."""
 

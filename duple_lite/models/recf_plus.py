@@ -18,7 +18,7 @@ from duple_lite.tensors.svd import truncated_svd
 
 @dataclass(frozen=True)
 class RecfPlusSettings(BiasSettings):
-    """The settings of ``recf-plus``. ``descriptions`` and ``control`` are as for ``recf``."""
+    """The settings of ``recf-plus``. It also has those of ``bias``."""
 
     rank: int = number(20, low=1, high=64)
     """How many principal components of C an item has."""
@@ -27,7 +27,9 @@ class RecfPlusSettings(BiasSettings):
     taste_ridge: float = number(10.0, low=MIN_RIDGE)
     """The penalty on p_u, their effect on one user."""
     descriptions: str = choice(*KINDS)
+    """C holds ``skip-gram`` vectors, ``binary`` or ``tfidf`` weights of words, or ``none``."""
     control: str = choice(*CONTROLS)
+    """Descriptions ``shuffled`` among the items, or ``constant``, say nothing about an item."""
 
 
 def principal_features(described: Described, rank: int) -> np.ndarray:

@@ -1,7 +1,10 @@
-"""What the library's page says about a reader's own model is true."""
+"""What the library's page says about the settings and a reader's own model is true."""
 
+import ast
 import inspect
+import pkgutil
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -38,3 +41,17 @@ def test_each_equation_has_the_method_that_the_table_gives(kind):
         assert re.match(rf"Eq\. (\d+ and )?{number}\b", method.__doc__), name
         taken = [each for each in inspect.signature(method).parameters if each != "self"]
         assert len(taken) == len(arguments.split(", ")), name
+
+
+def test_every_setting_has_a_description():
+    names = re.findall(r"autoclass:: (\S+(?:Settings|Training))\(", PAGE)
+    bare = []
+    for name in names:
+        (definition,) = ast.parse(inspect.getsource(pkgutil.resolve_name(name))).body
+        bare += [
+            f"{name}.{line.target.id}"
+            for line, following in pairwise([*definition.body, None])
+            if isinstance(line, ast.AnnAssign) and not isinstance(following, ast.Expr)
+        ]
+    assert len(names) > 10
+    assert bare == []
