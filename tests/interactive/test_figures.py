@@ -14,6 +14,7 @@ from duple_lite import InputError
 from duple_lite.evaluation.ranking import PROTOCOLS
 from duple_lite.interactive import figures
 from duple_lite.models.duple.equations import covariance_preference
+from duple_lite.plots import NAMES
 
 MARKUP = "</script><!-- <b>Tom & Jerry</b> $1 $2"
 POINTS = pd.DataFrame(
@@ -40,10 +41,11 @@ def browser():
 
 
 @contextmanager
-def showing(browser, *shown):
+def showing(browser, *shown, **options):
     """The figures at a phone's width. They must fit, raise nothing and fetch nothing."""
     faults = []
-    with browser.new_context(viewport={"width": 390, "height": 800}, offline=True) as context:
+    phone = {"width": 390, "height": 800}
+    with browser.new_context(viewport=phone, offline=True, **options) as context:
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda request: faults.append(request))
@@ -68,6 +70,20 @@ def state(page):
 def test_points_that_cannot_be_drawn_are_refused(points):
     with pytest.raises(InputError, match="points needs"):
         figures.preference(points)
+
+
+def test_an_item_is_placed_by_what_else_its_fans_like(data):
+    likes = data.likes
+    pair = list(likes.attributes.names[[3, 1]])
+    points, liked = figures.audiences(likes, pair), likes.matrix.toarray().astype(bool)
+    has = [[name in likes.attributes.of(row) for name in pair] for row in range(liked.shape[1])]
+    tastes = np.array([np.array(has)[row].mean(axis=0) for row in liked])
+    rows = pd.Index(likes.items["title"]).get_indexer(points.index)
+    expected = stats.zscore([tastes[liked[:, row]].mean(axis=0) for row in rows], ddof=1)
+    np.testing.assert_allclose(points, expected, atol=1e-3)
+    fans = liked.sum(axis=0)
+    assert fans[rows].min() >= np.delete(fans, rows).max(initial=0)
+    assert figures.audiences(likes, ["no such", "words"]).shape == points.shape
 
 
 def test_other_models_users_and_records_are_refused(evaluated):
@@ -113,6 +129,58 @@ def test_the_handles_follow_the_pointer_and_the_button_starts_again(browser):
         assert all(now != before for now, before in zip(state(page), start, strict=True))
         page.press("#again", "Enter")
         assert state(page) == start
+
+
+@pytest.mark.browser
+def test_a_finger_drags_or_taps_the_mean_with_the_ranking_in_view(browser):
+    with showing(browser, figures.preference(POINTS), has_touch=True) as page:
+        mean, ranking = page.locator(".handle").last, texts(page, "#ranking td")
+        box, touch = mean.bounding_box(), page.context.new_cdp_session(page)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        for kind, at in [("Start", [(x + 5, y + 5)]), ("Move", [(x + 60, y - 40)]), ("End", [])]:
+            fingers = [{"x": across, "y": down} for across, down in at]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+        assert mean.bounding_box()["x"] == pytest.approx(box["x"] + 60, abs=2)
+        assert texts(page, "#ranking td") != ranking
+        page.touchscreen.tap(x - 70, y)
+        assert mean.bounding_box()["x"] == pytest.approx(box["x"] - 70, abs=2)
+
+        # A small phone shows about 600 px of a page.
+        plane, rows, controls = (
+            page.locator(part).bounding_box() for part in ("#plane", "#ranking", ".controls")
+        )
+        assert rows["y"] + rows["height"] - plane["y"] < 600
+        assert 0 < controls["y"] + controls["height"] - rows["y"] < 600
+
+
+@pytest.mark.browser
+def test_the_brief_figure_takes_each_shape_by_keyboard(browser):
+    with showing(browser, figures.preference(POINTS, brief=True)) as page:
+        rankings = set()
+        for name in ("Both or neither", "One or the other", "Round"):
+            page.get_by_role("button", name=name).press("Enter")
+            rankings.add(tuple(texts(page, "#ranking td:nth-child(2)")))
+        assert len(rankings) == 3
+        assert page.inner_text("#summary") == "A point would pick 5 of these 5."
+
+
+@pytest.mark.browser
+def test_no_word_breaks_in_the_results(browser):
+    records = [
+        record("ml-small", *run, 0.5)
+        for run in [("popularity", "reference"), ("ease", "reference")]
+    ]
+    broken = """(cells) => cells.flatMap((cell) => [...cell.textContent.matchAll(/\\w+/g)]
+      .filter((word) => {
+        const range = new Range();
+        range.setStart(cell.firstChild, word.index);
+        range.setEnd(cell.firstChild, word.index + word[0].length);
+        const edge = cell.closest("th").getBoundingClientRect().right;
+        return range.getClientRects().length > 1 || range.getBoundingClientRect().right > edge;
+      }).map((word) => word[0]))"""
+    with showing(browser, figures.results(records)) as page:
+        assert "reference" in texts(page, "#rows th > *")
+        assert page.locator("#rows th > *").evaluate_all(broken) == []
 
 
 @pytest.mark.browser
@@ -165,17 +233,17 @@ def test_the_results_follow_each_filter(browser):
         def shown():
             return texts(page, "#rows span")
 
-        assert shown() == ["ease", "60.0", "duple", f"53.0 ± {half:.1f}"]
-        assert "bpr" in page.inner_text("#missing")
+        assert shown() == [NAMES["ease"], "60.0", "DUPLE", f"53.0 ± {half:.1f}"]
+        assert "BPR" in page.inner_text("#missing")
         assert page.inner_text("#stand-in") == ""
         page.select_option("#recipe", "in-batch")
-        assert shown() == ["bpr", "70.0", "ease", "60.0"]
+        assert shown() == ["BPR", "70.0", NAMES["ease"], "60.0"]
         page.select_option("#metric", "ndcg@10")
-        assert shown() == ["bpr", "67.0", "ease", "57.0"]
+        assert shown() == ["BPR", "67.0", NAMES["ease"], "57.0"]
         page.select_option("#protocol", "full")
-        assert shown() == ["bpr", "49.0", "ease", "39.0"]
+        assert shown() == ["BPR", "49.0", NAMES["ease"], "39.0"]
         page.select_option("#data", "amazon-men-5core")
-        assert shown() == ["amr", "19.0"]
+        assert shown() == ["AMR", "19.0"]
         assert page.inner_text("#heading") == "Test NDCG@10 (%) on amazon-men-5core (stand-in)"
 
 
@@ -184,4 +252,4 @@ def test_with_no_records_everything_is_not_run(browser):
     with showing(browser, figures.results([])) as page:
         assert texts(page, "#rows tr") == []
         assert all(text.endswith("not run") for text in texts(page, "#data option"))
-        assert page.inner_text("#missing").startswith("Not run: popularity")
+        assert page.inner_text("#missing").startswith(f"Not run: {NAMES['popularity']}")

@@ -1,4 +1,4 @@
-mount("results", (part, { data, metrics, colours, cells }) => {
+mount("results", (part, { data, metrics, names, colours, cells }) => {
   const AGAINST = {
     sampled: "100 random items",
     sampled_popular: "100 popular items",
@@ -27,7 +27,7 @@ mount("results", (part, { data, metrics, colours, cells }) => {
       svg("circle", { class: "mark", cx: at(mean), cy: 13, r: 5, fill: colours[model] }));
     const figure = mean.toFixed(1) + (half === null ? "" : ` ± ${half.toFixed(1)}`);
     return html("tr", {},
-      html("th", { scope: "row" }, html("span", {}, model),
+      html("th", { scope: "row" }, html("span", {}, names[model]),
         recipe === "reference" ? html("small", {}, "reference") : ""),
       html("td", {}, picture),
       html("td", { class: "number" }, html("span", {}, figure),
@@ -57,7 +57,7 @@ mount("results", (part, { data, metrics, colours, cells }) => {
     part("axis").replaceChildren(...marks.map((mark) => svg("text", { x: at(mark), y: 20 }, mark)));
     part("rows").replaceChildren(...found.map((cell) => row(cell, at, marks)));
 
-    const missing = chosen.filter((cell) => !cell.runs).map((cell) => cell.model);
+    const missing = chosen.filter((cell) => !cell.runs).map((cell) => names[cell.model]);
     part("heading").textContent = `Test ${metric.toUpperCase()} (%) on ${title(name)}`;
     part("missing").textContent = missing.length ? `Not run: ${missing.join(", ")}.` : "";
     part("stand-in").textContent = isStandIn(name)
