@@ -13,6 +13,7 @@ from tools.simulated_gpu import simulated_gpu
 def pytest_addoption(parser):
     about = "let the gpu tests fail without a card, in place of simulating one"
     parser.addoption("--real-gpu", action="store_true", help=about)
+    parser.addoption("--firefox", action="store_true", help="open the built book in Firefox")
 
 
 def simulates(config):

@@ -1,4 +1,4 @@
-"""Start the Chromium that is installed, for printing the book and for testing it."""
+"""Start a browser that is installed, for printing the book and for testing it."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,16 +8,27 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from tools.errors import BuildError
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """The Chromium on PATH, headless."""
-    if not (executable := next(filter(None, map(shutil.which, NAMES)), None)):
-        raise BuildError(f"This needs Chromium. Put one of {', '.join(NAMES)} on PATH.")
+    executable = _find("Chromium", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+
+
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    """The Firefox on PATH, headless. This channel lets Playwright drive an ordinary Firefox."""
+    executable = _find("Firefox", "firefox-esr", "firefox")
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(executable_path=executable, channel="moz-firefox")
+
+
+def _find(browser: str, *commands: str) -> str:
+    if not (executable := next(filter(None, map(shutil.which, commands)), None)):
+        raise BuildError(f"This needs {browser}. Put one of {', '.join(commands)} on PATH.")
+    return executable
 
 
 def wait_for_math(page: Page) -> None:

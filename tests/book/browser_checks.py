@@ -1,4 +1,4 @@
-"""Open a page of a site in Chromium and list what is wrong with it."""
+"""Open a page of a site in a browser and list what is wrong with it."""
 
 import threading
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from urllib.parse import unquote, urldefrag
 from tools.browser import wait_for_math
 from tools.clipping import PHONE, find_clipping
 
-HARMLESS = "'THEBE_JS_URL' has already been declared"  # Jupyter Book writes that script twice.
+HARMLESS = "THEBE_JS_URL"  # Jupyter Book declares this twice.
 
 UNTYPESET = r"""() => {
   const all = (selector) => [...document.querySelectorAll(selector)];

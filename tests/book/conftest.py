@@ -2,8 +2,8 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def browser():
-    from tools.browser import chromium  # a machine that only trains has no Playwright
+def browser(request):
+    from tools.browser import chromium, firefox  # a machine that only trains has no Playwright
 
-    with chromium() as browser:
+    with firefox() if request.config.getoption("--firefox") else chromium() as browser:
         yield browser
