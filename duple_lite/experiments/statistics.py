@@ -88,8 +88,16 @@ def _row(record: Record, measure: str, grouped: bool) -> np.ndarray:
             f"This {record['study']} record of {record['model']} has no {measure!r} to pair."
         )
     if measure in PROTOCOLS:
-        return 100 * unpack(record["per_user"][measure])
+        return 100 * unpack(chosen_for(record, measure)["per_user"][measure])
     return record["metrics"][measure] + np.array(record["per_group"][measure] if grouped else [0])
+
+
+def chosen_for(record: Record, candidates: str) -> Record:
+    """The part of a ranking record whose epoch and λ were chosen against these candidates.
+
+    A record that made only one choice, against uniform candidates, gives that one.
+    """
+    return record.get("by_popular", record) if candidates == "sampled_popular" else record
 
 
 def per_group(contributions: pd.DataFrame) -> dict[str, list[float]]:

@@ -18,6 +18,7 @@ from duple_lite.experiments.claims.evidence import Evidence, Term, from_tables, 
 from duple_lite.experiments.claims.rules import SEEDS_ALONE, Case, Comparison, Estimate
 from duple_lite.experiments.duple_tables import NEAR
 from duple_lite.experiments.records import Record, unpack
+from duple_lite.experiments.statistics import chosen_for
 
 BASELINES = ("bpr", "amr", "amcf", "narre")
 """The paper's baselines, less DVMF and ex-DVMF, whose network is our guess."""
@@ -94,7 +95,8 @@ def figures_recur(found: Rankings) -> Cases:
     for data in found.data:
         if (data, "duple") not in found.paper.index:
             continue
-        ours = [run["metrics"][found.candidates] for run in found.runs(data, found.duple)]
+        runs = [chosen_for(run, found.candidates) for run in found.runs(data, found.duple)]
+        ours = [run["metrics"][found.candidates] for run in runs]
         theirs = found.paper.loc[data, "duple"]
         gaps = {m.upper(): [100 * each[m] - theirs[m] for each in ours] for m in METRICS}
         comparisons = [_by_seed(f"{m} above the paper's", m, gap) for m, gap in gaps.items()]

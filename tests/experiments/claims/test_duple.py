@@ -2,6 +2,7 @@
 
 import pytest
 
+from duple_lite.experiments import grids
 from duple_lite.experiments.claims import duple
 from duple_lite.experiments.claims.rules import (
     CANNOT_BE_TESTED,
@@ -111,6 +112,24 @@ def test_a_case_needs_every_seed():
         r for r in rankings() if (r["data"], r["model"], r["seed"]) != ("ml-small", "bpr", 1)
     ]
     assert judged(records)["best"].own == Tally(1, 0, 0)
+
+
+def test_the_full_search_needs_its_own_number_of_seeds(monkeypatch):
+    monkeypatch.setattr(grids, "SEARCHED", (("ranking", "ml-small"),))
+    records = rankings(data=["ml-small"])
+    assert judged(records)["best"].verdict == HOLDS
+    assert judged([r for r in records if r["seed"] < 3])["best"].verdict == NOT_RUN
+
+
+def test_popular_candidates_are_judged_at_the_epoch_that_they_chose():
+    records, other = rankings(data=["ml-small"]), rankings({"narre": 9}, ["ml-small"], offset=9)
+    for record, chosen in zip(records, other, strict=True):
+        record["by_popular"] = chosen
+        for part in (each[key] for each in (record, chosen) for key in ("metrics", "per_user")):
+            part["sampled_popular"] = part["sampled"]
+    for candidates, expected in [("sampled", HOLDS), ("sampled_popular", DOES_NOT_HOLD)]:
+        found = by_key(duple.verdicts(records, PAPER, candidates), "duple", "uniform")
+        assert found["best"].verdict == found["figures"].verdict == expected
 
 
 def test_records_that_do_not_count_hits_leave_that_claim_not_run():
