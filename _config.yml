@@ -26,6 +26,7 @@ sphinx:
     - tools.no_mail_links
   config:
     language: en
+    templates_path: [book/_templates]
     html_static_path: [book/_static]
     html_css_files: [book.css, quiz.css]
     html_js_files: [book.js]

@@ -39,6 +39,7 @@ parts:
     chapters:
       - file: book/paper_index
       - file: book/notation
+      - file: book/glossary
       - file: book/departures
       - file: book/protocol
       - file: book/datasets

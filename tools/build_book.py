@@ -13,17 +13,26 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import nbformat
+import yaml
 from joblib import cpu_count
 
 from tools import ROOT
 from tools.command import add_build_dir, reported
 from tools.decks import write_decks
 from tools.errors import BuildError
-from tools.execution import DATA, LIBRARY, SIMULATION, Runner, digest_inputs, read_notebook
+from tools.execution import DATA, LIBRARY, SIMULATION, Runner, digest_inputs
 from tools.pages import make_page, remarks
+from tools.search_index import write_search_index
 from tools.solutions import prove_solutions, with_solutions_as_cells
-from tools.staging import find_pages, outline_other_pages, stage
+from tools.staging import (
+    find_pages,
+    has_code,
+    outline_other_pages,
+    read_page,
+    stage,
+    toc_files,
+    write_page,
+)
 
 
 def prepare_sources(
@@ -37,7 +46,7 @@ def prepare_sources(
 ) -> None:
     """Fill ``build / "src"`` with the named pages (by default all), executed."""
     pages = find_pages(root, names)
-    notebooks = [page for page in pages if page.suffix == ".ipynb"]
+    notebooks = [page for page in pages if has_code(page)]
     staged, cache = build / "src", build / "runs"
     if not cache.is_dir() and (staged.exists() or (build / "html").exists()):
         raise BuildError(f"{build} has a src or html folder that is not this tool's to replace.")
@@ -61,14 +70,14 @@ def prepare_sources(
     failures = []
     pool = ThreadPoolExecutor(jobs)
     try:
-        tasks = {pool.submit(_stage_notebook, path, runner): path for path in notebooks}
+        tasks = {pool.submit(_stage_notebook, path, runner, staged): path for path in notebooks}
         for task in as_completed(tasks):
             path = tasks[task]
             try:
                 report = task.result()
             except BuildError as error:
                 report = "FAILED"
-                failures.append(f"notebooks/{path.name} failed. {error}")
+                failures.append(f"{path.parent.name}/{path.name} failed. {error}")
             print(f"{path.stem:<28}{report}", flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
@@ -100,15 +109,16 @@ def build_html(build: Path) -> None:
         )
     if status != 0:
         raise BuildError("The site did not build: Sphinx's warnings above count as errors.")
+    write_search_index(html, toc_files(yaml.safe_load((staged / "_toc.yml").read_bytes())))
 
 
-def _stage_notebook(path: Path, runner: Runner) -> str:
-    """Write one executed chapter; return its entry in the log."""
-    source = with_solutions_as_cells(read_notebook(path))
+def _stage_notebook(path: Path, runner: Runner, staged: Path) -> str:
+    """Write one executed page; return its entry in the log."""
+    source = with_solutions_as_cells(read_page(path))
     run = runner.run(path.stem, source)
     page = make_page(source, run.notebook)
     prove_solutions(page)
-    nbformat.write(page, runner.working_directory / path.name)
+    write_page(staged, path, page)
     cost = f"{run.seconds:6.1f} s"
     if run.peak_bytes is not None:
         cost += f"{run.peak_bytes / 1e6:7.0f} MB"

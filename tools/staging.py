@@ -5,11 +5,13 @@ import re
 import shutil
 from pathlib import Path
 
+import jupytext
 import nbformat
 import yaml
 
 from tools.address import with_buttons
 from tools.errors import BuildError
+from tools.execution import read_notebook
 
 FOLDERS = ("book", "notebooks", "data")
 # Citations on any page resolve to this one, so a preview keeps it whole.
@@ -38,6 +40,23 @@ def find_pages(root: Path, names: list[str]) -> list[Path]:
         known = ", ".join(page.stem for page in pages)
         raise BuildError(f"No page is named {', '.join(sorted(unknown))}. The pages: {known}.")
     return [page for page in pages if not wanted or page.stem in wanted]
+
+
+def has_code(page: Path) -> bool:
+    """Whether a page is run: a chapter, or a page of MyST that has a ``code-cell``."""
+    return page.suffix == ".ipynb" or "\n```{code-cell}" in page.read_text("utf-8")
+
+
+def read_page(page: Path) -> nbformat.NotebookNode:
+    """A page that has code, as a notebook."""
+    return read_notebook(page) if page.suffix == ".ipynb" else jupytext.read(page, fmt="md:myst")
+
+
+def write_page(staged: Path, page: Path, executed: nbformat.NotebookNode) -> None:
+    """Stage a page's executed notebook in place of its source."""
+    path = staged / page.parent.name / page.name
+    path.unlink(missing_ok=True)
+    nbformat.write(executed, path.with_suffix(".ipynb"))
 
 
 def outline_other_pages(root: Path, staged: Path, chosen: list[Path]) -> None:

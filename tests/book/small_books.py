@@ -6,7 +6,8 @@ from tools import ROOT
 
 
 def copy_settings_and_styles(root):
-    shutil.copytree(ROOT / "book" / "_static", root / "book" / "_static")
+    for name in ("_static", "_templates"):
+        shutil.copytree(ROOT / "book" / name, root / "book" / name)
     for name in ("_config.yml", "book/references.bib"):
         shutil.copy(ROOT / name, root / name)
 

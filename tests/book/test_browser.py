@@ -1,7 +1,8 @@
-"""The built book in Chromium. BOOK_HTML names another build than _build/html."""
+"""The built book in a browser. BOOK_HTML names another build than _build/html."""
 
 import inspect
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -26,6 +27,11 @@ PAGES = sorted(
     )
     for path in HTML.glob(pattern)
 )
+FROM_DISK = f"{HTML.resolve().as_uri()}/"
+TAUGHT = {
+    "Woodbury": ["04_general_preference.html#first-repair-give-the-covariance-a-floor"],
+    "early stopping": ["03_bpr.html#training-with-the-library", "06_training.html#a-real-run"],
+}
 
 SOUND = r"""
 Inline $\boldsymbol{\mu}_u$, a [link](#sound), ![A dot](dot.png), NDCG@10, and
@@ -124,6 +130,38 @@ def test_the_root_leads_to_the_front_page(browser, book):
         page.goto(book)
         page.wait_for_url(book + "book/index.html")
         assert page.locator("article h1").count() == 1
+
+
+def test_the_front_page_opens_with_a_figure_that_responds(browser):
+    with visit(browser, FROM_DISK, "book/index.html", viewport=LAPTOP) as (page, faults):
+        plane, before = page.locator("#plane").bounding_box(), page.inner_text("#ranking")
+        assert plane["y"] + plane["height"] < LAPTOP["height"]
+        page.get_by_role("button", name="One or the other").press("Enter")
+        assert page.inner_text("#ranking") not in ("", before)
+    assert not any(faults.values())
+
+
+@pytest.mark.parametrize("served", [True, False], ids=["server", "disk"])
+def test_a_search_leads_to_the_sections_that_teach_a_term(browser, book, served):
+    site = book if served else FROM_DISK
+    with visit(browser, site, "book/notation.html") as (page, faults):
+        page.keyboard.press("Control+k")
+        page.keyboard.type("Woodbury\n")
+        page.wait_for_url("**/search.html?q=Woodbury")
+        for query, sections in TAUGHT.items():
+            page.fill(".bd-search-container input", query)
+            page.wait_for_selector(f"#search-status:has-text('{query}')")
+            found = page.eval_on_selector_all("#search-passages a", "(a) => a.map((a) => a.href)")
+            assert {f"{site}notebooks/{section}" for section in sections} <= set(found[:4])
+            snippets = page.inner_text("#search-passages")
+            assert query.lower() in snippets.lower()
+            assert not re.search(r"\.ipynb|\\[a-z(]|\$", snippets)
+
+        page.click(f"#search-passages a[href$='{sections[0]}']")
+        assert "patience" in page.inner_text("section:target")
+        page.goto(f"{site}search.html?q=zebra")
+        page.wait_for_selector("#search-status:has-text('No passages')")
+    assert not any(faults.values())
 
 
 def test_the_index_leads_to_each_equations_source_without_a_server(browser):

@@ -185,6 +185,16 @@ def test_progress_and_logs_stay_off_the_page():
     assert remarks(run) == ["Downloading"]
 
 
+def test_a_page_of_prose_runs_its_code_cells(book):
+    page = "# Front\n\n```{code-cell} ipython3\n:tags: [remove-input]\n\nprint(6 * 707)\n```\n"
+    book.put("book/index.md", page)
+    book.prepare()
+    title, cell = nbformat.read(book.build / "src/book/index.ipynb", 4).cells
+    assert (title.source, cell.metadata.tags) == ("# Front", ["remove-input"])
+    assert cell.outputs[0].text == "4242\n"
+    assert not (book.build / "src/book/index.md").exists()
+
+
 def test_a_staged_file_goes_with_its_source(book):
     book.put("book/old.md", "# Old")
     book.prepare()
