@@ -45,7 +45,7 @@ def audiences(likes: Likes, pair: Sequence[str] = ("action", "comedy")) -> pd.Da
     liked = likes.matrix.astype(float)
     tastes = liked @ has[:, names.get_indexer(pair)].toarray() / liked.sum(axis=1).clip(1)[:, None]
     counts = liked.sum(axis=0)
-    best = _largest(counts, min(PLOTTED, np.count_nonzero(counts)))
+    best = _largest(counts, min(PLOTTED, int(np.count_nonzero(counts))))
     points = pd.DataFrame(
         liked[:, best].T @ tastes / counts[best, None],
         index=likes.items["title"].iloc[best],

@@ -37,13 +37,13 @@ mount("preference", (part, { axes, titles, points, shown, brief }) => {
   const dots = points.map(([x, y], n) =>
     svg("circle", { cx: across(x), cy: up(y), r: 3.2 }, svg("title", {}, titles[n])),
   );
-  // The item that lies furthest in each of four directions is named, to give the plane a meaning.
+  // The item that lies furthest in each of three directions is named, to give the plane a meaning.
   const furthest = ([right, top]) => nearestFirst(points.map(([x, y]) => -right * x - top * y))[0];
-  const landmarks = [...new Set([[1, 0], [0, 1], [-1, -1], [1, 1]].map(furthest))].map((n) => {
+  const landmarks = [...new Set([[1, 0], [0, 1], [-1, -1]].map(furthest))].map((n) => {
     const [x, y] = [across(points[n][0]), up(points[n][1])];
     const name = titles[n].replace(/(, The)? \(.*/, "").replace(/^(.{22}).{2,}/u, "$1…");
     const [side, shift] = x > LEFT + SIDE / 2 ? ["end", 4] : ["start", -4];
-    const place = { x: x + shift, y: y < TOP + 24 ? y + 16 : y - 7, style: `text-anchor: ${side}` };
+    const place = { x: x + shift, y: y > TOP + SIDE - 20 ? y - 7 : y + 16, style: `text-anchor: ${side}` };
     return svg("text", { class: "landmark", ...place }, name);
   });
   const contours = svg("g");
