@@ -23,6 +23,7 @@ from duple_lite.data.dataset import Likes
 from duple_lite.data.split import Split, leave_one_out
 from duple_lite.devices import hardware
 from duple_lite.evaluation.ranking import full_ranking
+from duple_lite.experiments.peers import RENAMED
 from duple_lite.experiments.records import Record, pack, rounded, versions
 from duple_lite.files import write_atomically
 
@@ -37,8 +38,6 @@ PATIENCE = 3
 ALWAYS_ALLOWED = 27
 """A later split trains for at most this many epochs, or as many as the first chose."""
 NEW_SHARE = 0.2
-RENAMED = {"ease": "plain EASE", "ease, attributes": "EASE with attributes"}
-"""The names that these two contenders have in the records of version 0.1."""
 
 
 def hold_out_likes(likes: Likes, seed: int) -> tuple[Task, Split]:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from duple_lite import plots
 from duple_lite.data.named import DATASETS
 from duple_lite.errors import InputError
 from duple_lite.evaluation.metrics import METRICS
 from duple_lite.evaluation.statistics import interval
-from duple_lite.experiments import grids
+from duple_lite.experiments import grids, showing
 from duple_lite.experiments.records import Record
-from duple_lite.files import write_atomically
 
 RUN = ["data", "recipe", "model", "seed"]
 """The columns that name a run."""
@@ -22,7 +22,11 @@ TABLE_3, TABLE_4 = (*grids.BASELINES, "duple"), grids.VARIANTS
 DATA = (*sorted(grids.RANKING_DATA, key=lambda d: DATASETS[d].stand_in), *grids.FULL_RANKING_DATA)
 """The order in which data sets are shown: the paper's own before their stand-ins."""
 NEAR = 3.0
-"""A figure within this many points of the paper's meets it."""
+"""A figure within this many points of the paper's counts as matching it."""
+CANDIDATES = {"sampled": "uniformly", "sampled_popular": "by popularity"}
+"""The two ways to draw the 100 items that a held-out like is ranked among."""
+AS_PRINTED = "DUPLE as printed"
+"""The method of the recipe ``printed``: the covariance form with the paper's settings, untuned."""
 
 
 def published(folder: str | Path) -> pd.DataFrame:
@@ -43,6 +47,31 @@ def command(data: str, target: str = "duple") -> str:
     """The command that records a data set's runs."""
     target = "duple-full" if target == "duple" and data in grids.FULL_RANKING_DATA else target
     return f"duple-lite reproduce {target} --data {data}"
+
+
+def recorded(records: list[Record]) -> list[str]:
+    """The data sets that have a record, in the order in which they are shown."""
+    found = {record["data"] for record in records}
+    return [data for data in DATA if data in found]
+
+
+def method(model: str, recipe: str) -> str:
+    """What tells a row of a table from the others, once the training negatives are fixed."""
+    return AS_PRINTED if recipe == "printed" else model
+
+
+def beside(records: list[Record]) -> list[tuple[str, str]]:
+    """The recorded pairs of a model and a recipe that are in neither of the paper's tables."""
+    pairs = dict.fromkeys((record["model"], record["recipe"]) for record in records)
+    others = [pair for pair in pairs if pair[0] not in {*TABLE_3, *TABLE_4}]
+    return sorted(others, key=lambda pair: pair[1] == "reference")
+
+
+def of_duple(records: list[Record]) -> list[Record]:
+    """The runs of ``duple`` and of the printed recipe, by recipe and then by data set."""
+    own = [r for r in records if r["model"] == "duple" or r["recipe"] == "printed"]
+    recipes = [*RECIPES, "printed"]
+    return sorted(own, key=lambda r: (recipes.index(r["recipe"]), DATA.index(r["data"]), r["seed"]))
 
 
 def metrics(
@@ -70,6 +99,16 @@ def training(records: list[Record]) -> pd.DataFrame:
     ]
     table = _frame(rows, ["epochs", "cap", "kept", "blend", "rank", "validation", "unseen"])
     return table.assign(capped=table["epochs"] == table["cap"])
+
+
+def settings(records: list[Record]) -> pd.DataFrame:
+    """A row for each setting of each model, recipe and data set, with the ``value`` that it had."""
+    rows = [
+        (record["data"], record["recipe"], record["model"], *setting)
+        for record in records
+        for setting in record["settings"].items()
+    ]
+    return pd.DataFrame(rows, columns=[*RUN[:3], "setting", "value"]).drop_duplicates()
 
 
 def curves(records: list[Record]) -> pd.DataFrame:
@@ -136,15 +175,42 @@ def agreement(records: list[Record]) -> np.ndarray:
     return np.corrcoef(entries)[np.triu_indices(len(records), 1)]
 
 
+def likeness(records: list[Record]) -> pd.DataFrame:
+    """For each data set, recipe and model with several seeds, two mean correlations of Figure 4.
+
+    ``seeds`` compares one user's matrix with itself under another seed, and ``users`` compares it
+    with other users' matrices in the same run.
+    """
+    groups: dict[tuple[str, ...], list[Record]] = {}
+    for record in records:
+        if "explanations" in record:
+            groups.setdefault(tuple(record[key] for key in RUN[:3]), []).append(record)
+    rows = [
+        (
+            *key,
+            agreement(own).mean(),
+            np.mean([r["explanations"]["relations"]["correlation_with_other_users"] for r in own]),
+        )
+        for key, own in groups.items()
+        if len(own) > 1
+    ]
+    return pd.DataFrame(rows, columns=[*RUN[:3], "seeds", "users"])
+
+
 def comparison(
-    records: list[Record], paper: pd.DataFrame, models: Sequence[str], recipes: Sequence[str]
+    records: list[Record],
+    paper: pd.DataFrame,
+    models: Sequence[str],
+    recipes: Sequence[str],
+    candidates: str = "sampled",
 ) -> pd.DataFrame:
     """A row for each cell of a table, recorded or not, with the paper's figure beside ours.
 
     ``ours`` is the mean over the recorded ``seeds``, ``half`` is half the width of its interval,
     and ``capped`` counts the runs that reached their cap. A stand-in has no published figure.
     """
-    runs = metrics(records).assign(capped=training(records)["capped"])
+    wanted = [r for r in records if r["model"] in models and r["recipe"] in recipes]
+    runs = metrics(wanted, candidates).assign(capped=training(wanted)["capped"])
     groups, figures, rows = dict(list(runs.groupby(RUN[:3]))), paper.to_dict("index"), []
     for data, recipe, model in product(DATA, recipes, models):
         own = groups.get((data, recipe, model), runs[:0])
@@ -152,9 +218,25 @@ def comparison(
             theirs = figures.get((data, model), {}).get(metric, np.nan)
             ours, half = interval(own[metric]) if len(own) else (np.nan, np.nan)
             cell = (theirs, ours, half, ours - theirs, len(own), int(own["capped"].sum()))
-            rows.append((data, recipe, model, metric, *cell))
-    columns = ["metric", "published", "ours", "half", "difference", "seeds", "capped"]
-    return pd.DataFrame(rows, columns=[*RUN[:3], *columns])
+            rows.append((data, recipe, model, metric, *cell, candidates))
+    columns = ["published", "ours", "half", "difference", "seeds", "capped", "candidates"]
+    return pd.DataFrame(rows, columns=[*RUN[:3], "metric", *columns])
+
+
+def comparison_beside(records: list[Record], paper: pd.DataFrame) -> pd.DataFrame:
+    """The ``comparison`` of whatever is recorded ``beside`` the methods of the paper's tables."""
+    parts = [comparison(records, paper, [model], [recipe]) for model, recipe in beside(records)]
+    return pd.concat(parts, ignore_index=True) if parts else comparison([], paper, [], [])
+
+
+def distances(records: list[Record], paper: pd.DataFrame) -> pd.DataFrame:
+    """How near each row of Table 3 comes to the paper's, under each recipe and kind of candidate.
+
+    ``distance`` is the mean over the four metrics of the gap in points, whichever its sign.
+    """
+    cells = pd.concat(comparison(records, paper, TABLE_3, RECIPES, each) for each in CANDIDATES)
+    known = cells.assign(distance=cells["difference"].abs()).dropna(subset="distance")
+    return known.groupby([*RUN[:3], "candidates"], sort=False)["distance"].mean().reset_index()
 
 
 def improvement(table: pd.DataFrame) -> pd.DataFrame:
@@ -170,39 +252,62 @@ def improvement(table: pd.DataFrame) -> pd.DataFrame:
     return (100 * (pd.DataFrame(leads) - 1)).reset_index()
 
 
+def seeds(data: str) -> int:
+    """How many seeds the tables are meant to have on a data set."""
+    return len({run.seed for run in grids.declared("duple", data)})
+
+
 def written(table: pd.DataFrame) -> pd.Series:
     """Each cell of a ``comparison`` as text. A dagger marks a run that reached its cap."""
-    texts = []
+    texts, planned = [], {data: seeds(data) for data in table["data"].unique()}
     for row in table.itertuples():
         spread = f" ± {row.half:.1f}" if row.seeds > 1 else ""
         cap = "†" if row.capped else ""
-        part = f" ({row.seeds} of {len(grids.SEEDS)} seeds)" if row.seeds < len(grids.SEEDS) else ""
+        part = (
+            f" ({row.seeds} of {planned[row.data]} seeds)" if row.seeds < planned[row.data] else ""
+        )
         texts.append(f"{row.ours:.1f}{spread}{cap}{part}" if row.seeds else "not run")
     return pd.Series(texts, table.index, dtype=str)
 
 
-def export(table: pd.DataFrame, folder: str | Path, name: str) -> list[Path]:
-    """Write a ``comparison`` as CSV, a row a cell, and as LaTeX, a row a method."""
-    target = Path(folder).expanduser()
-    if target.is_file():
-        raise InputError(f"{target} is a file. Name a folder for the tables.")
+def as_files(table: pd.DataFrame, name: str) -> dict[str, str]:
+    """A ``comparison`` as the text of two files: CSV, a row a cell, and LaTeX, a row a method.
+
+    The LaTeX leaves out the data sets that were not run at all.
+    """
+    files = {f"{name}.csv": table.round(3).to_csv(index=False)}
+    table = table[table.groupby("data")["seeds"].transform("sum") > 0]
+    if table.empty:
+        return files | {f"{name}.tex": "Not run.\n"}
     paper = table["published"].map(lambda value: "" if np.isnan(value) else f" [{value:.2f}]")
     cells = table.assign(text=written(table) + paper)
     wide = cells.pivot_table("text", RUN[:3], "metric", aggfunc="first", sort=False)
-    latex = wide.rename(columns=str.upper).to_latex(
-        longtable=True,
-        multirow=False,
-        caption="Per cent, with 95\\% intervals over the seeds. The paper's figures are in "
-        "brackets; the 5core sets are stand-ins and have none. † A run reached its cap on epochs.",
+    lines = []
+    for (data, recipe), part in wide[list(METRICS)].groupby(RUN[:2], sort=False):
+        heading = showing.title(data) + (f", {recipe} negatives" if recipe in RECIPES else "")
+        lines += [r"\midrule", rf"\multicolumn{{5}}{{l}}{{\textbf{{{heading}}}}} \\*"]
+        for (*_, model), row in part.iterrows():
+            lines.append(" & ".join([plots.name(method(model, recipe)), *row]) + r" \\")
+    caption = (
+        f"Per cent, against 100 candidates drawn {CANDIDATES[table['candidates'].iloc[0]]}, with "
+        "95\\% intervals over the seeds. The paper's figures are in brackets, and a stand-in has "
+        "none. † A run reached its cap on epochs."
     )
-    texts = {
-        "csv": table.round(3).to_csv(index=False),
-        "tex": latex.replace("±", r"$\pm$").replace("†", r"$^\dagger$"),
-    }
-    paths = [target / f"{name}.{suffix}" for suffix in texts]
-    for path, text in zip(paths, texts.values(), strict=True):
-        write_atomically(path, text.encode())
-    return paths
+    head = [
+        r"% Needs \usepackage{booktabs, longtable}",
+        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\begin{longtable}{lrrrr}",
+        rf"\caption{{{caption}}} \\",
+        r"\toprule",
+        " & ".join(["Method", *(showing.NAMES[metric] for metric in METRICS)]) + r" \\",
+    ]
+    latex = "\n".join([*head, *lines, r"\bottomrule", r"\end{longtable}}", ""])
+    return files | {f"{name}.tex": latex.replace("±", r"$\pm$").replace("†", r"$^\dagger$")}
+
+
+def export(table: pd.DataFrame, folder: str | Path, name: str) -> list[Path]:
+    """Write a ``comparison`` into a folder, as CSV and as LaTeX."""
+    return showing.save(as_files(table, name), folder)
 
 
 def _run(record: Record) -> dict[str, object]:

@@ -33,7 +33,7 @@ _MODELS = {
     "csvd": ("CSVD", ORANGE, "s"),
     "csvd-binary": ("CSVD+Binary", SKY, "^"),
     "csvd-tfidf": ("CSVD+TFIDF", FOREST, "D"),
-    "recf-plus": ("RECF-plus", INK, "*"),
+    "recf-plus": ("RECF-plus", INK, "P"),
     "bias": ("Biases", GREY, "X"),
 }
 NAMES = {model: row[0] for model, row in _MODELS.items()}
