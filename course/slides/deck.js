@@ -1,6 +1,7 @@
 // Starts a deck. Adds going on by a click, the quizzes, and the room that a picture gets.
 
 const CONTROLS = "a, button, input, select, textarea, label, summary, details, .duple-figure svg";
+const COMFORTABLE_TYPE = 22; // pixels
 // The deck's type is larger than a page's, and a slider's own styles are in a shadow root.
 const SLIDER_STYLE = `
   :host { container-type: normal; height: 100%; }
@@ -17,7 +18,8 @@ const overflows = (sheet) =>
 const scaleOf = (image) =>
   Math.min(image.clientWidth / image.naturalWidth, image.clientHeight / image.naturalHeight);
 
-// Puts the words beside a slide's picture, if the picture is then clearly larger.
+// Puts the words beside a slide's picture, if the picture is then clearly larger. Where its type
+// is small, any gain is worth the move.
 function arrange(slide) {
   const sheet = slide.querySelector(".sheet");
   const images = sheet.querySelectorAll(".picture img");
@@ -27,7 +29,8 @@ function arrange(slide) {
   const above = overflows(sheet) ? 0 : scaleOf(image);
   sheet.style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
   sheet.classList.add("beside");
-  if (overflows(sheet) || scaleOf(image) < 1.12 * above) sheet.classList.remove("beside");
+  const gain = above * image.closest(".picture").dataset.type < COMFORTABLE_TYPE ? 1.02 : 1.12;
+  if (overflows(sheet) || scaleOf(image) < gain * above) sheet.classList.remove("beside");
 }
 
 for (const host of document.querySelectorAll('[data-figure="slider"]')) {
@@ -75,6 +78,7 @@ Reveal.initialize({
   keyboardCondition: (event) => !(event.key.startsWith("Arrow") && event.composedPath()[0].type === "range"),
   plugins: [RevealNotes],
 }).then(async () => {
+  if (Reveal.isSpeakerNotes()) document.querySelector("nav").remove();
   Reveal.on("fragmentshown", showAnswer);
   Reveal.on("fragmenthidden", showAnswer);
   Reveal.on("slidechanged", ({ currentSlide }) => {
