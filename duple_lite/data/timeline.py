@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -39,9 +40,7 @@ def cut(data: Dataset, cuts: Sequence[Any], seed: int) -> tuple[Dataset, list[pd
     """
     log = data.ratings if data.log is None else data.log
     times, random = times_of(data, log), np.random.default_rng([seed, 4])
-    draws = int(
-        random.integers(2**32)
-    )  # both cuts break ties alike, so that the parts never overlap
+    draws = int(random.integers(2**32))  # both cuts break ties alike, so parts never overlap
     first, second = (_before(times, each, draws) for each in cuts)
     if not first.any() or second.all() or (first > second).any():
         raise InputError(
@@ -51,10 +50,12 @@ def cut(data: Dataset, cuts: Sequence[Any], seed: int) -> tuple[Dataset, list[pd
         )
     stages = [merge_repeats(log[rows], data.adds_up) for rows in (first, second, slice(None))]
     keys = [stage["user"].to_numpy(np.int64) * len(data.items) + stage["item"] for stage in stages]
-    later = [
-        new.assign(user=data.users[new["user"]], item=data.items.index[new["item"]])
-        for new in (stages[n][~keys[n].isin(keys[n - 1])] for n in (1, 2))
-    ]
+    later = []
+    for stage, (before, now) in zip(stages[1:], pairwise(keys), strict=True):
+        is_new = np.ones(len(now), bool)
+        is_new[now.searchsorted(before)] = False  # a stage holds every earlier pair, in order
+        new = stage[is_new]
+        later.append(new.assign(user=data.users[new["user"]], item=data.items.index[new["item"]]))
     return _with_only(data, stages[0]), later
 
 
@@ -85,8 +86,8 @@ def _shown(time: float) -> str:
 
 def _with_only(data: Dataset, ratings: pd.DataFrame) -> Dataset:
     """The data set of these ratings, and of no user or item that they do not name."""
-    (users, rows), (items, columns) = (
-        np.unique(ratings[side], return_inverse=True) for side in ("user", "item")
+    (rows, users), (columns, items) = (
+        pd.factorize(ratings[side].to_numpy(), sort=True) for side in ("user", "item")
     )
     described = data.items.iloc[items]
     return replace(

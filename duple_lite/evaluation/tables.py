@@ -135,7 +135,7 @@ class Comparison(pd.DataFrame):
             [
                 r"% Needs \usepackage{booktabs}",
                 r"\begin{table*}",
-                r"\centering\footnotesize",
+                r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
                 rf"\caption{{{_escaped(self.caption(against))}{ranked} The best is in bold.}}",
                 rf"\begin{{tabular}}{{{'l' * (1 + len(heads))}}}",
                 r"\toprule",

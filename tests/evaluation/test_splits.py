@@ -227,3 +227,12 @@ def test_choose_by_picks_the_epoch():
 def test_a_split_that_cannot_be_made_says_why(ratings, keywords, message):
     with pytest.raises(dl.InputError, match=message):
         dl.evaluate("popularity", ratings, **keywords)
+
+
+@pytest.mark.parametrize(("first", "second"), [("007", "7"), ("1197", "1,197"), ("1197", "1 197")])
+def test_an_id_that_a_spreadsheet_respelt_in_one_part_is_refused(first, second):
+    train = pd.DataFrame({"user": ["ann", "ann", "bo"], "item": [first, "70", "70"]})
+    with pytest.raises(dl.InputError, match=f"has '{first}' and .* has '{second}'"):
+        dl.load(train, test=pd.DataFrame({"user": ["bo"], "item": [second]}))
+    both = pd.concat([train, pd.DataFrame({"user": ["ann"], "item": [second]})])
+    assert len(dl.load(both, test=pd.DataFrame({"user": ["bo"], "item": [second]})).items) == 3

@@ -1,8 +1,9 @@
 """A user's own ratings and items as a data set, with an account of how they were read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import repeat
+from itertools import combinations, product, repeat
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,7 @@ def read_several(
     _check_events(every, reading)
     tables = list(map(Ratings, [first, *others], every, repeat(reading)))
 
+    _refuse_respelt_ids(tables)
     users = sorted_ids(user for table in tables for user in table.users)
     rated = {item for table in tables for item in table.items}
     described, about_items = pd.DataFrame({"item": []}), ""
@@ -175,6 +177,24 @@ def _meaning(tables: list[Ratings], reading: Reading) -> tuple[float, str | None
     is_rating = topic == "rating" or tops or scales.usual_like(tally) is not None
     repeats = reading.repeats or ("add" if counted else "latest" if is_rating else None)
     return scales.lowest_like(where, tally, given, counted), repeats
+
+
+def _refuse_respelt_ids(tables: list[Ratings]) -> None:
+    """Stop where a spreadsheet has rewritten one table's ids, as 007 to 7 or 1197 to 1,197."""
+
+    def bare(ids: set[str]) -> dict[str, str]:
+        numbers = filter(re.compile(r"\d+|\d{1,3}([\s,.']\d{3})+").fullmatch, sorted(ids))
+        return {re.sub(r"\D", "", each).lstrip("0"): each for each in numbers}
+
+    for (first, second), side in product(combinations(tables, 2), ["users", "items"]):
+        ours, theirs = set(getattr(first, side)), set(getattr(second, side))
+        here, there = bare(ours - theirs), bare(theirs - ours)
+        if same := min(here.keys() & there.keys(), default=None):
+            raise InputError(
+                f"Among the {side}, {first.table.name} has {here[same]!r} and {second.table.name} "
+                f"has {there[same]!r}. A spreadsheet may have rewritten the ids of one of them. "
+                "Save both with the ids as text, spelt alike."
+            )
 
 
 def _together(
