@@ -14,6 +14,7 @@ from tools.slides import slide_type
 MYST = re.compile(r"^\s*(```+|~~~+|:::+)\s*\{[\w:-]+\}|\{[a-z:]+\}`[^`\s][^`]*`", re.MULTILINE)
 INLINE_CODE = re.compile(r"(?<![`}])`[^`\n]+`")
 LOAD = "dl.load(dataset, items_file, **reading)"
+LOADS = re.compile(r"dl\.load\((dataset|ratings_file), items_file, (quiet=True, )?\*\*reading\)")
 FOLDED = {"source_hidden": True}
 QUESTION = re.compile(
     r"\*\*Question \d\.\*\* .+?\n\n(?P<options>(\d\. [^\n]+\n){3,})\n"
@@ -41,7 +42,7 @@ def faults(notebook):
         "MyST": any(MYST.search(INLINE_CODE.sub("", text)) for text in prose),
         "not one parameters cell": sum("parameters" in tags(cell) for cell in code) != 1,
         "a dataset without its options": "dataset" in parameters(notebook)
-        and not ({"items_file", "reading"} <= parameters(notebook) and LOAD in source),
+        and not ({"items_file", "reading"} <= parameters(notebook) and LOADS.search(source)),
         "unfolded solution": any(
             "solution" in tags(cell) and "hide-cell" not in tags(cell) for cell in code
         ),

@@ -9,12 +9,13 @@ import torch
 from scipy import sparse
 
 import duple_lite as dl
-from duple_lite import api, devices
+from duple_lite import devices
 from duple_lite.cli import main
 from duple_lite.evaluation.ranking import PROTOCOLS, measure
 from duple_lite.experiments import performing
 from duple_lite.experiments.records import Run
 from duple_lite.models import MODELS, model_class
+from duple_lite.recommender import Recommender
 from duple_lite.settings import NEGATIVES
 from duple_lite.tensors.selection import first_best
 from duple_lite.tensors.sparse import SparseMatrix
@@ -192,13 +193,13 @@ def test_a_card_records_what_the_cpu_does_under_its_own_name(data, card, run, mo
 @pytest.fixture
 def placed(monkeypatch):
     """The device of each model that is handed to the user."""
-    found, recommender = [], api.Recommender
+    found, original = [], Recommender.__init__
 
-    def noting(name, network, likes):
+    def noting(self, name, network, likes):
         found.append(network.device)
-        return recommender(name, network, likes)
+        original(self, name, network, likes)
 
-    monkeypatch.setattr(api, "Recommender", noting)
+    monkeypatch.setattr(Recommender, "__init__", noting)
     return found
 
 
