@@ -194,17 +194,3 @@ def save(texts: Mapping[str, str], folder: str | Path) -> list[Path]:
 
 def _address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
-
-
-def finish(figure: Figure, columns: int = 4) -> None:
-    """Show a figure, over one legend for all of its panels."""
-    import matplotlib.pyplot as plt
-
-    entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    if entries:
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
-    plt.show()

@@ -25,8 +25,14 @@ def run(model, lead, seed, recipe="uniform", data="ml-small"):
     """A run whose users all gain ``lead`` 64ths, and twice that against popular candidates."""
     kinds = {"sampled": USERS + lead / 64, "sampled_popular": USERS + lead / 32}
     return {
-        "data": data, "model": model, "recipe": recipe, "seed": seed,
-        "settings": {}, "epochs": 1, "kept": {}, "validation": {"ndcg@10": 0},
+        "data": data,
+        "model": model,
+        "recipe": recipe,
+        "seed": seed,
+        "settings": {},
+        "epochs": 1,
+        "kept": {},
+        "validation": {"ndcg@10": 0},
         "metrics": {kind: dict.fromkeys(METRICS, each.mean()) for kind, each in kinds.items()},
         "per_user": {kind: pack(each) for kind, each in kinds.items()},
     }

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from duple_lite.experiments import duple_tables
 from duple_lite.experiments.claims import duple, recf
-from duple_lite.experiments.claims.picture import chart, chart_text
+from duple_lite.experiments.claims.picture import chart
 from duple_lite.experiments.claims.rules import Verdict
+from duple_lite.experiments.claims.tables import comparison_table, verdict_table
 from duple_lite.experiments.results import Results
 
-__all__ = ["Verdict", "chart", "chart_text", "verdicts"]
+__all__ = ["Verdict", "chart", "comparison_table", "verdict_table", "verdicts"]
 
 
 def verdicts(results: Results, published: str | Path) -> list[Verdict]:

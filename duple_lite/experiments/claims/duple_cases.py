@@ -107,13 +107,14 @@ def figures_recur(found: Rankings) -> Cases:
 def attributes_help(found: Rankings) -> Cases:
     """Each model is ahead of itself without attributes."""
     for data, (rich, plain) in product(found.data, PAIRS.items()):
-        yield Case((data,), [found.lead(data, rich, plain)], plots.name(rich))
+        gain = replace(found.lead(data, rich, plain), name="The gain from attributes")
+        yield Case((data,), [gain], plots.name(rich))
 
 
 def gain_is_larger_on_amazon(found: Rankings) -> Cases:
     """The mean gain from attributes, over the pairs that both data sets have."""
     groups = ([data for data in found.data if data.startswith(s)] for s in ("amazon", "ml"))
-    name = "Gain on the first less that on the second"
+    name = "The gain on Amazon less that on MovieLens"
     for sets in product(*groups):
         pairs = [p for p in PAIRS.items() if all(found.runs(*each) for each in product(sets, p))]
         estimates = {}
@@ -153,7 +154,7 @@ def relations_recur(found: Rankings) -> Cases:
     for data in found.data:
         each = duple_tables.agreement(found.explained(data, "relations"))
         estimates = {"correlation": partial(_span, each)} if len(each) else {}
-        name = "Correlation between two seeds"
+        name = "The correlation between two seeds"
         yield Case((data,), [Comparison(name, estimates, SEEDS_ALONE, (AGREEMENT, math.inf))])
 
 
@@ -189,7 +190,7 @@ def most_have_a_reason(found: Rankings) -> Cases:
     for data in found.data:
         runs = found.explained(data, "coverage")
         shares = [100 * run["explanations"]["coverage"] for run in runs]
-        share = _by_seed("Share with a reason", "per cent", shares)
+        share = _by_seed("The percentage with a reason", "per cent", shares)
         yield Case((data,), [replace(share, claimed=(50, math.inf))])
 
 
@@ -202,7 +203,7 @@ def unexplained_can_be_right(found: Rankings) -> Cases:
         if counts := [(hits, made) for hits, made in counts if made]:
             chance = 1 / runs[0]["counts"]["items"]
             estimates["per cent"] = partial(_hits_above, chance, *np.transpose(counts))
-        yield Case((data,), [Comparison("Hit rate above chance", estimates)])
+        yield Case((data,), [Comparison("The hit rate above chance, in per cent", estimates)])
 
 
 def _hits_above(chance: float, hits: np.ndarray, made: np.ndarray, among: int) -> Difference:

@@ -80,17 +80,6 @@ def chart(verdicts: Sequence[Verdict], *models: str) -> Figure:
     return figure
 
 
-def chart_text(verdicts: Sequence[Verdict], *models: str) -> str:
-    """All that ``chart`` shows, in sentences, for those who cannot see it."""
-    sentences = []
-    for model, rows in _central(verdicts, models).items():
-        sentences.append(f"{SUBJECTS[model]}.")
-        for row in rows:
-            found = ", ".join(f"{each.verdict} ({RECIPES[each.recipe]})" for each in row)
-            sentences.append(f"{row[0].claim.text}: {found}.")
-    return " ".join(sentences)
-
-
 def _central(verdicts: Sequence[Verdict], models: Sequence[str]) -> dict[str, list[list[Verdict]]]:
     """For each model, a row for each central claim, which holds its verdict under each recipe."""
     judged = list(dict.fromkeys(verdict.model for verdict in verdicts))

@@ -35,7 +35,7 @@ class Errors(Evidence):
         """A case for each density of each data set, or of ``only`` one."""
         for data in self.data:
             for density in self.densities(data) if only in (None, data) else []:
-                yield Case((data,), compare(data, density), _per_cent(density))
+                yield Case((data,), compare(data, density), f"density {100 * density:g}%")
 
     def lead(self, data: str, density: float, a: str, b: str) -> Comparison:
         """By how much one method's errors are below another's."""
@@ -46,10 +46,6 @@ class Errors(Evidence):
         """The errors at the lowest density less those at the highest."""
         highest, *_, lowest = (self.runs(data, method, each) for each in self.densities(data))
         return [(weight, lowest), (-weight, highest)]
-
-
-def _per_cent(density: float) -> str:
-    return f"{100 * density:g}%"
 
 
 def _name(method: str) -> str:
@@ -68,7 +64,7 @@ def errors_rise(found: Errors) -> Cases:
     """Each method does worse at the lowest density than at the highest."""
     for data in found.data:
         for method in (*BASELINES, "recf"):
-            rise = weighted_sum("Rise in error", MEASURES, found.rise(data, method))
+            rise = weighted_sum("The rise in error", MEASURES, found.rise(data, method))
             yield Case((data,), [rise], _name(method))
 
 
@@ -95,7 +91,7 @@ def lead_grows(found: Errors) -> Cases:
     for data in found.data:
         for other in BASELINES:
             terms = found.rise(data, other) + found.rise(data, "recf", -1)
-            growth = weighted_sum("Growth of RECF's lead", MEASURES, terms)
+            growth = weighted_sum("The growth of RECF's lead", MEASURES, terms)
             yield Case((data,), [growth], _name(other))
 
 

@@ -1,4 +1,4 @@
-"""DUPLE's tables, diagnostic and verdicts, on made-up records whose story is known."""
+"""DUPLE's tables and diagnostic, on made-up records whose story is known."""
 
 from itertools import product
 
@@ -8,120 +8,29 @@ import pytest
 
 from duple_lite.errors import InputError
 from duple_lite.evaluation.metrics import METRICS
-from duple_lite.experiments import all_claims, duple_diagnostic, duple_tables, grids, showing
-from duple_lite.experiments.duple_claims import CLAIMS, verdicts
-from duple_lite.experiments.records import pack
-from duple_lite.experiments.results import Results
-from duple_lite.experiments.verdict import CANNOT_BE_TESTED, DOES_NOT_HOLD, HOLDS
+from duple_lite.experiments import duple_diagnostic, duple_tables, grids, showing
 from tools.build_book import ROOT
 
 PUBLISHED = ROOT / "data" / "published"
 PAPER = duple_tables.published(PUBLISHED)
-UNTESTED = {"loss", "survey"}
-# Each model's lead in NDCG@10, in a world where every claim is true.
-LEADS = {"popularity": 0, "content": 0, "ease": 0, "bpr": 1, "amr": 2, "dvmf": 3, "amcf": 4}
-LEADS |= {"ex-dvmf": 5, "narre": 6, "duple-iden": 4, "duple-diag": 7, "duple": 8, "ease-plain": 0}
-# Users differ by far more than models do, so only a paired test can tell models apart.
-USERS = np.linspace(0, 0.8, 20)
 
 
-def world(leads=None, *, amazon=1.5, offset=0, coverage=0.8, recall=0.1, hits=9, stable=True):
-    records, noise = [], np.random.default_rng(0)
+def world(offset=0):
+    """A record for each declared run, whose figures are DUPLE's in the paper plus an offset."""
+    records = []
     for run in grids.declared("duple"):
-        own = LEADS | ({"duple-diag": 9} if "phones" in run.data else {})
-        own |= (leads or {}) if run.recipe != "in-batch" else {}
-        lead = own.get(run.model, 0) * (amazon if "amazon" in run.data else 1) / 100
         figures = PAPER.loc[run.data, "duple"] if run.data in PAPER.index else PAPER.iloc[0]
-        entries = np.arange(45.0) if stable else noise.normal(size=45)
-        explanations = {
-            "coverage": coverage + run.seed / 100,
-            "hits": {"explained": [50, 800], "unexplained": [hits, 200]},
-            "recall_per_user": {"learned": pack(USERS + recall), "global": pack(USERS)},
-            "relations": {"upper_triangle": entries},
-        }
         records.append(
             {
                 **vars(run),
                 "settings": {"epochs": 10},
-                "counts": {"items": 100},
                 "epochs": 8 + run.seed if run.model == "amr" else 5,
                 "kept": {},
                 "validation": {"ndcg@10": 0.1},
                 "metrics": {"sampled": ((figures + offset + run.seed - 1) / 100).to_dict()},
-                "per_user": {"sampled": pack(USERS + lead + noise.normal(0, 1e-3, len(USERS)))},
-                "explanations": explanations,
             }
         )
     return records
-
-
-def judged(records, recipe="uniform"):
-    keys = {claim.claim: key for key, claim in CLAIMS.items()}
-    return {keys[v.claim]: v for v in verdicts(records, PAPER) if v.recipe == recipe}
-
-
-def failing(records, recipe="uniform"):
-    return {key for key, v in judged(records, recipe).items() if v.verdict == DOES_NOT_HOLD}
-
-
-def test_every_testable_claim_can_hold():
-    rows = judged(world())
-    assert {key for key, v in rows.items() if v.verdict != HOLDS} == UNTESTED
-    assert rows["best"].evidence.endswith("rests on 5 data sets (3 stand-ins)")
-    assert rows["figures"].evidence.endswith("rests on 2 data sets")
-
-
-@pytest.mark.parametrize(
-    ("changes", "expected"),
-    [
-        ({"leads": {"narre": 9}}, {"best"}),
-        ({"leads": {"amr": 0.5}}, {"amr"}),
-        ({"leads": {"dvmf": 1.5}}, {"dvmf"}),
-        ({"leads": {"amcf": 0.5}}, {"amcf"}),
-        ({"leads": {"amcf": 5.5}}, {"amcf-last"}),
-        ({"leads": {"bpr": 7, "amr": 7.3, "dvmf": 7.6}}, {"dual", "sparse", "amcf", "iden-level"}),
-        ({"leads": {"duple-diag": 9}}, {"variants", "diag"}),
-        ({"leads": {"duple-diag": 3}}, {"phones", "iden-last"}),
-        ({"leads": {"duple-iden": -1}}, {"iden-level"}),
-        ({"leads": {"popularity": 9, "ease": 9}}, {"popularity", "ease"}),
-        ({"leads": {"ease-plain": 9}}, {"ease-plain"}),
-        ({"amazon": 0.7}, {"sparse"}),
-        ({"offset": 4}, {"figures"}),
-        ({"coverage": 0.4}, {"coverage"}),
-        ({"hits": 2}, {"unexplained"}),
-        ({"recall": -0.1}, {"profiles"}),
-        ({"stable": False}, {"relations"}),
-    ],
-)
-def test_a_claim_fails_for_its_own_reason(changes, expected):
-    assert failing(world(**changes)) == expected
-
-
-def test_recipes_are_judged_apart():
-    assert failing(world({"narre": 9}), "in-batch") == set()
-
-
-def test_a_case_needs_every_seed():
-    rows = judged([r for r in world() if r["data"] == "ml-small" or r["seed"]])
-    assert rows["best"].evidence.endswith("4 more not run; rests on 1 data set")
-    assert rows["phones"].verdict == rows["sparse"].verdict == CANNOT_BE_TESTED
-
-
-def test_records_that_do_not_count_hits_leave_that_claim_not_run():
-    records = world()
-    for record in records:
-        del record["explanations"]["hits"]
-    assert {key for key, v in judged(records).items() if v.verdict != HOLDS} == {
-        "unexplained",
-        *UNTESTED,
-    }
-
-
-def test_without_records_nothing_can_be_tested(tmp_path):
-    rows = all_claims.verdicts(Results(tmp_path, may_be_empty=True), PUBLISHED)
-    assert {(v.paper, v.verdict) for v in rows} == {
-        (p, CANNOT_BE_TESTED) for p in ("DUPLE", "RECF")
-    }
 
 
 def table_3(records):
