@@ -5,6 +5,12 @@
   const SENTENCE = 60; // characters
   const MOST_PINNED = 0.55; // of the box's width, so that there is room for what scrolls
 
+  function wrap(className, ...nodes) {
+    const span = Object.assign(document.createElement("span"), { className });
+    span.append(...nodes);
+    return span;
+  }
+
   // Say on which side a box has more to show, if it has any.
   function cue(box) {
     const hidden = box.scrollWidth - box.clientWidth;
@@ -18,7 +24,8 @@
     for (const cell of cells) cell.classList.remove("pinned", "last");
     const origin = table.getBoundingClientRect().left;
     const span = (cell) => ["left", "right"].map((side) => cell.getBoundingClientRect()[side] - origin);
-    const names = [...(table.tBodies[0]?.rows[0]?.cells ?? [])].filter(
+    const row = table.querySelector("tbody > tr:not(:has([colspan]))");
+    const names = [...(row?.cells ?? [])].filter(
       (cell, n) => (n === 0 || cell.matches("th:not(td ~ th)")) && span(cell)[1] <= room,
     );
     if (!names.length) return;
@@ -28,6 +35,10 @@
       cell.style.left = `${left}px`;
       cell.classList.add("pinned");
       cell.classList.toggle("last", right > edge - 1);
+    }
+    // A heading that runs across the table cannot stay in place, but its words can.
+    for (const cell of table.querySelectorAll("tbody [colspan]:only-child:not(:has(.group))")) {
+      cell.append(wrap("group", ...cell.childNodes));
     }
   }
 
@@ -61,6 +72,15 @@
     }
   }
 
+  // A line may break after a formula, which would leave its full stop alone on the next.
+  function keepPunctuationWithMath() {
+    for (const formula of document.querySelectorAll(".bd-article span.math")) {
+      const after = formula.nextSibling;
+      if (!(after instanceof Text) || !/^[.,;:?)]/.test(after.data)) continue;
+      after.splitText(1).before(wrap("unbroken", formula, after));
+    }
+  }
+
   // Paper is white, and the dark theme's pale text would hardly show on it.
   function printInTheLightTheme() {
     const { dataset } = document.documentElement;
@@ -76,6 +96,7 @@
   }
 
   addEventListener("DOMContentLoaded", () => {
+    keepPunctuationWithMath();
     watchWideBoxes();
     printInTheLightTheme();
     // A screen reader would say "Toggle hidden content" in place of each fold's own words.

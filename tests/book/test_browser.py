@@ -65,6 +65,10 @@ WIDE_TABLE = "| Name " + "| Figure " * 20 + "|\n" + "|---" * 21 + "|\n| BPR " + 
 WIDE_FRAME = pd.DataFrame(
     0.123456, pd.MultiIndex.from_product([["a", "b"], ["c", "d"]]), range(20)
 ).to_html()
+GROUPED = (
+    '<table><tr><th colspan="21" style="text-align: left"><b>Films</b></th></tr><tr><th>BPR</th>'
+)
+GROUPED += "<td>0.123456</td>" * 20 + "</tr></table>"
 OUTPUT = '<div class="cell_output"><div class="output text_html">{}</div></div>'
 FOLD = "<details>\n<summary>A fold</summary>\n\n{}\n\n</details>"
 
@@ -91,6 +95,7 @@ FAULTS = {
     "folded_equation": (FOLD.format(f"$${LONG_SUM}$$"), {"clipped equation"}),
     "table": (WIDE_TABLE, {"clipped table"}),
     "frame": (OUTPUT.format(WIDE_FRAME), {"clipped table"}),
+    "grouped": (OUTPUT.format(GROUPED), {"clipped table"}),
     "folded_table": (FOLD.format(WIDE_TABLE), {"clipped table"}),
 }
 
@@ -206,11 +211,14 @@ def test_what_must_scroll_says_so(browser, faulty_book, name):
         assert "Scroll back" in page.wait_for_selector("[data-more=left]").evaluate(cue)
 
 
-@pytest.mark.parametrize(("name", "expected"), [("table", ["BPR"]), ("frame", list("acdbcd"))])
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("table", ["BPR"]), ("frame", list("acdbcd")), ("grouped", ["Films", "BPR"])],
+)
 def test_row_names_stay_while_a_table_scrolls(browser, faulty_book, name, expected):
     places = "(cells) => cells.map((c) => [c.innerText, Math.round(c.getBoundingClientRect().x)])"
     with visit(browser, faulty_book, f"book/{name}.html") as (page, _):
-        box, cells = page.wait_for_selector("[data-more]"), page.locator("tbody :is(th, td)")
+        box, cells = page.wait_for_selector("[data-more]"), page.locator("tbody :is(th, td, b)")
         before = cells.evaluate_all(places)
         box.evaluate("(box) => (box.scrollLeft = 200)")
         after = cells.evaluate_all(places)
