@@ -36,14 +36,23 @@ class Difference:
 def over_users_and_seeds(differences: ArrayLike, comparisons: int = 1) -> Difference:
     """The mean of paired ``differences`` (seeds, users), where NaN marks a user not in that test.
 
-    Other users would give another mean, and so would other seeds. The variance is therefore that of
-    the users' means plus that of the seeds' means, less the noise that both have counted. It is
-    never less than either alone. The degrees of freedom are Satterthwaite's.
+    Other users would give another mean, and so would other seeds, so the interval allows for both.
+    It is never narrower than the t interval of the seeds' own means: a few seeds can agree by
+    chance, and the users would then seem to be all that varies.
 
     With several ``comparisons``, the interval and p have Bonferroni's correction: all of their
     intervals then hold together with 95% confidence.
     """
     table = np.atleast_2d(np.asarray(differences, float))
+    both, seeds = (_crossed(each, comparisons) for each in (table, np.nanmean(table, 1)[:, None]))
+    return seeds if seeds.high > both.high else both
+
+
+def _crossed(table: np.ndarray, comparisons: int) -> Difference:
+    """The variance is that of the users' means plus that of the seeds', less the noise in both.
+
+    It is never less than either alone. The degrees of freedom are Satterthwaite's.
+    """
     present = ~np.isnan(table)
     weights = present / present.sum(1, keepdims=True) / len(table)
     mean = float(np.nansum(weights * table))

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from duple_lite import plots
+from duple_lite.evaluation.statistics import over_users_and_seeds
 from duple_lite.experiments import duple_tables, grids
 from duple_lite.experiments.claims.duple_cases import PAIRS
 from duple_lite.experiments.records import Record
-from duple_lite.experiments.statistics import mean_gap, paired_figures
+from duple_lite.experiments.statistics import paired_figures
 
 Pairs = Mapping[str, tuple[Sequence[str], Sequence[str]]]
 """Under each name, two groups of methods. The second group's mean is taken from the first's."""
@@ -70,7 +71,7 @@ def differences(
             if figures[0].size:
                 tables[name] = np.mean(figures[: len(first)], 0) - np.mean(figures[len(first) :], 0)
         for name, table in tables.items():
-            gap = mean_gap(table, len(tables))
+            gap = over_users_and_seeds(table, len(tables))
             side = (gap.low > 0) - (gap.high < 0)
             rows.append((data, recipe, candidates, name, gap.mean, gap.low, gap.high, side))
     numbers = {"mean": float, "low": float, "high": float, "side": int}

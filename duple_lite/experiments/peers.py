@@ -10,9 +10,9 @@ import pandas as pd
 
 from duple_lite.data.named import DATASETS
 from duple_lite.errors import InputError
+from duple_lite.evaluation.statistics import over_users_and_seeds
 from duple_lite.experiments.duple_tables import DATA
 from duple_lite.experiments.records import Record, unpack
-from duple_lite.experiments.statistics import mean_gap
 
 RENAMED = {"ease": "plain EASE", "ease, attributes": "EASE with attributes"}
 """The names that these two contenders have in the records of version 0.1."""
@@ -91,7 +91,7 @@ def gains(runs: pd.DataFrame, study: str, model: str, rivals: pd.Series | str) -
         pair = pair.reindex(columns=[model, rival]).dropna()
         if len(pair):
             ours, theirs = (np.vstack(pair[column].tolist()) for column in pair)
-            gap, scale = mean_gap(ours - theirs), 100 / theirs.mean()
+            gap, scale = over_users_and_seeds(ours - theirs), 100 / theirs.mean()
             rows.append((data, rival, scale * gap.mean, scale * gap.low, scale * gap.high))
     numbers = dict.fromkeys(["mean", "low", "high"], float)
     return pd.DataFrame(rows, columns=["data", "rival", *numbers]).astype(numbers)

@@ -48,18 +48,7 @@ def difference(
     first, second = paired_figures(measure, a, b)
     if not first.size:
         return Difference(math.nan, math.nan, math.nan, math.nan)
-    return mean_gap(first - second, comparisons)
-
-
-def mean_gap(differences: np.ndarray, comparisons: int = 1) -> Difference:
-    """``over_users_and_seeds``, but never narrower than the t interval of the seeds' own means.
-
-    A few seeds can agree by chance, and the users would then seem to be all that varies. Where
-    seeds really differ, that alone would make an interval miss several times too often.
-    """
-    both = over_users_and_seeds(differences, comparisons)
-    seeds = over_users_and_seeds(differences.mean(1, keepdims=True), comparisons)
-    return seeds if seeds.high > both.high else both
+    return over_users_and_seeds(first - second, comparisons)
 
 
 def paired_figures(measure: str, *methods: Sequence[Record]) -> list[np.ndarray]:

@@ -60,6 +60,13 @@ def test_the_interval_covers_the_truth_whether_users_or_seeds_vary(of_users, of_
     assert 0.92 < np.mean(covered) < 0.99
 
 
+def test_corrected_intervals_hold_together_when_three_seeds_really_differ():
+    random = np.random.default_rng(0)
+    gaps = random.normal(size=(120, 8, 3, 100)) + random.normal(0, 0.3, (120, 8, 3, 1))
+    missed = [any(over_users_and_seeds(each, 8).p < 0.05 for each in family) for family in gaps]
+    assert np.mean(missed) < 0.1
+
+
 def test_a_rating_models_differences_are_those_of_its_errors(data):
     models = {"bias": "bias", "blunt": ("bias", {"user_ridge": 900, "item_ridge": 900})}
     table = dl.compare(models, data, seeds=3, progress=False)

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from duple_lite.evaluation.statistics import over_users_and_seeds
 from duple_lite.experiments import grids
 from duple_lite.experiments.claims.rules import SEEDS_ALONE, USERS_AND_SEEDS, Comparison
 from duple_lite.experiments.records import Record, Run
-from duple_lite.experiments.statistics import mean_gap, paired_figures
+from duple_lite.experiments.statistics import paired_figures
 
 Term = tuple[float, list[Record]]
 """A weight, and the runs whose figures it multiplies."""
@@ -57,6 +58,6 @@ def weighted_sum(name: str, measures: Mapping[str, str], terms: Sequence[Term]) 
 
 def from_tables(name: str, tables: Mapping[str, np.ndarray]) -> Comparison:
     """The mean of a table (seeds, users) for each measure. One column leaves the seeds alone."""
-    estimates = {label: partial(mean_gap, table) for label, table in tables.items()}
+    estimates = {label: partial(over_users_and_seeds, table) for label, table in tables.items()}
     has_users = all(table.shape[1] > 1 for table in tables.values())
     return Comparison(name, estimates, USERS_AND_SEEDS if has_users else SEEDS_ALONE)
