@@ -19,10 +19,10 @@ from tools import ROOT
 from tools.errors import BuildError
 
 # Besides its own code and parameters, what a notebook's outputs depend on. It can reach DATA only
-# by a path that leaves its folder, so a new record reruns only the chapters that have one.
+# by `shipped` or a path that leaves its folder, so a new record reruns only such chapters.
 LIBRARY = ("duple_lite/**/*.py", "duple_lite/**/templates/*", "requirements.txt")
 DATA = ("data/*/**/*",)
-LEAVES_FOLDER = re.compile(r"""\.\.[/"']|\.parents?\b""")
+LEAVES_FOLDER = re.compile(r"""\.\.[/"']|\.parents?\b|\bshipped\(""")
 SIMULATION = ("tools/simulated_gpu.py",)
 SET_UP = "colab-set-up"
 KERNEL = "duple-lite-book"
