@@ -10,7 +10,8 @@ const SLIDER_STYLE = `
   output { min-width: 3.2em; }
   input { min-width: 0; zoom: 1.4; }
   .note { font-size: 26px; height: 2.4em; margin: 0; opacity: 1; text-align: center; }
-  .note:empty { display: none; }`;
+  .note:empty { display: none; }
+  :host(.beside) .note { bottom: 0; height: 7.2em; position: absolute; right: calc(100% + 20px); text-align: left; width: calc(1204px - var(--picture)); }`;
 
 const isControl = (event) => event.composedPath().some((part) => part.matches?.(CONTROLS));
 const overflows = (sheet) =>
@@ -25,12 +26,14 @@ function arrange(slide) {
   const images = sheet.querySelectorAll(".picture img");
   if (images.length !== 1) return;
   const [image] = images;
-  sheet.classList.remove("beside");
+  const parts = [sheet, ...sheet.querySelectorAll(".duple-figure")];
+  const beside = (on) => parts.forEach((part) => part.classList.toggle("beside", on));
+  beside(false);
   const above = overflows(sheet) ? 0 : scaleOf(image);
   sheet.style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
-  sheet.classList.add("beside");
+  beside(true);
   const gain = above * image.closest(".picture").dataset.type < COMFORTABLE_TYPE ? 1.02 : 1.12;
-  if (overflows(sheet) || scaleOf(image) < gain * above) sheet.classList.remove("beside");
+  if (overflows(sheet) || scaleOf(image) < gain * above) beside(false);
 }
 
 for (const host of document.querySelectorAll('[data-figure="slider"]')) {
