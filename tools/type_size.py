@@ -3,6 +3,7 @@
 The build names ``record`` in the setting `figure.hooks` of each chapter's Matplotlib.
 """
 
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -13,19 +14,24 @@ from PIL import Image
 KEY = "Smallest type in points"
 
 
-def record(figure: Figure) -> None:
+def record(figure: Any) -> None:
     """Have every PNG of this new figure state its smallest type, subscripts aside."""
-    save = figure.canvas.print_figure
+    figure.set_canvas = partial(_set_canvas, figure)  # Closing a figure gives it a new canvas.
+    figure.set_canvas(figure.canvas)
 
-    def save_with_size(*arguments: Any, **options: Any) -> Any:
-        if options.get("format") == "png":
-            ticks = [label for axes in figure.axes for label in _tick_labels(axes)]
-            texts = [text for text in figure.findobj(Text) if text.get_text()]
-            if sizes := [text.get_fontsize() for text in texts + ticks if text.get_visible()]:
-                options["metadata"] = {KEY: str(min(sizes)), **(options.get("metadata") or {})}
-        return save(*arguments, **options)
 
-    figure.canvas.print_figure = save_with_size  # type: ignore[method-assign]
+def _set_canvas(figure: Figure, canvas: Any) -> None:
+    Figure.set_canvas(figure, canvas)
+    canvas.print_figure = partial(_print_figure, canvas)
+
+
+def _print_figure(canvas: Any, *arguments: Any, **options: Any) -> Any:
+    if options.get("format") == "png":
+        ticks = [label for axes in canvas.figure.axes for label in _tick_labels(axes)]
+        texts = [text for text in canvas.figure.findobj(Text) if text.get_text()]
+        if sizes := [text.get_fontsize() for text in texts + ticks if text.get_visible()]:
+            options["metadata"] = {KEY: str(min(sizes)), **(options.get("metadata") or {})}
+    return type(canvas).print_figure(canvas, *arguments, **options)
 
 
 def _tick_labels(axes: Any) -> list[Text]:

@@ -3,7 +3,9 @@
 import re
 import shutil
 from base64 import b64decode
+from io import BytesIO
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -91,6 +93,16 @@ def test_a_picture_inside_html_is_sized_like_any_other_and_described_in_the_note
     [slide] = slides(new_code_cell("draw()", outputs=[html], metadata=shown("slide")))
     assert slide.body.startswith('<div class="picture"')
     assert slide.notes == "<p>A dot</p>"
+
+
+def test_a_figure_states_its_smallest_type_even_after_it_is_closed():
+    with plt.rc_context({"figure.hooks": ["tools.type_size:record"]}):
+        figure, axes = plt.subplots()
+    axes.text(0, 0, "Small", size=6)
+    axes.text(0, 0, "Unseen", size=3, visible=False)
+    plt.close(figure)
+    figure.savefig(png := BytesIO(), format="png", dpi=144)
+    assert smallest_type(png.getvalue()) == pytest.approx(12, rel=0.01)
 
 
 def test_the_last_slide_lists_the_exercises_and_no_solution():
