@@ -15,9 +15,7 @@ from tools.build_book import prepare_sources
 from tools.errors import BuildError
 from tools.execution import GUARD, cells_to_run, read_notebook, tags
 
-GUARDED = [
-    p for p in sorted(ROOT.glob("notebooks/*.ipynb")) if "published_run" in p.read_text("utf-8")
-]
+GUARDED = [p for p in sorted(ROOT.glob("notebooks/*.ipynb")) if GUARD in p.read_text("utf-8")]
 
 
 @pytest.mark.parametrize("path", GUARDED, ids=lambda path: path.stem)
