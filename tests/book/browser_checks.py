@@ -59,7 +59,7 @@ def serve(folder):
 
 
 @contextmanager
-def visit(browser, site, path, **options):
+def visit(browser, site, path, theme="light", **options):
     """A page with its math typeset, and the faults that arise while it is open, by kind."""
     faults = {"outside request": [], "missing file": [], "script error": []}
 
@@ -77,6 +77,8 @@ def visit(browser, site, path, **options):
 
     with browser.new_context(**{"viewport": PHONE, **options}) as context:
         context.route(lambda url: not url.startswith(site), refuse)
+        if theme != "light":  # as the theme's own button stores it
+            context.add_init_script(f"localStorage.mode = localStorage.theme = '{theme}'")
         page = context.new_page()
         page.on("response", answered)
         page.on("pageerror", raised)
@@ -89,7 +91,8 @@ def find_problems(browser, site, path):
     """A page's problems by kind, with every fold open. All but tables are judged on a phone."""
     with visit(browser, site, path) as (page, faults):
         page.eval_on_selector_all("details", "(folds) => folds.forEach((f) => (f.open = true))")
-        page.wait_for_load_state("networkidle")
+        if browser.browser_type.name == "chromium":  # Firefox does not always report this state
+            page.wait_for_load_state("networkidle")
 
         width = page.evaluate("document.documentElement.scrollWidth")
         links = page.eval_on_selector_all("a[href]", "(links) => links.map((a) => a.href)")

@@ -72,10 +72,12 @@ GROUPED += "<td>0.123456</td>" * 20 + "</tr></table>"
 OUTPUT = '<div class="cell_output"><div class="output text_html">{}</div></div>'
 FOLD = "<details>\n<summary>A fold</summary>\n\n{}\n\n</details>"
 
-# A page for each fault, and all that the checks should say of it. The outside address is on
-# loopback, and the request is refused before it is sent.
+# The test's own server under another name counts as outside, and is refused before it is asked.
+OUTSIDE = "new Image().src = `//localhost:${location.port}/pixel.png`"
+
+# A page for each fault, and all that the checks should say of it.
 FAULTS = {
-    "outside": ('<script src="http://127.0.0.1:9/cdn.js"></script>', {"outside request"}),
+    "outside": (f"<script>{OUTSIDE}</script>", {"outside request"}),
     "script": ('<script src="gone.js"></script>', {"missing file"}),
     "error": ("<script>nothing()</script>", {"script error"}),
     "disk": ('<a href="file:///notes.html">notes</a>', {"broken link"}),
@@ -237,9 +239,9 @@ def test_a_table_of_prose_becomes_a_list_on_a_phone_only(browser, faulty_book):
 
 def test_the_dark_theme_prints_as_the_light_one(browser, faulty_book):
     ink = "getComputedStyle(document.querySelector('article p')).color"
-    with visit(browser, faulty_book, "book/sound.html", color_scheme="light") as (page, _):
+    with visit(browser, faulty_book, "book/sound.html", theme="light") as (page, _):
         black = page.evaluate(ink)
-    with visit(browser, faulty_book, "book/sound.html", color_scheme="dark") as (page, _):
+    with visit(browser, faulty_book, "book/sound.html", theme="dark") as (page, _):
         pale = page.evaluate(ink)
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         assert page.evaluate(ink) == black != pale
@@ -250,7 +252,7 @@ def test_the_dark_theme_prints_as_the_light_one(browser, faulty_book):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_playground_responds_by_keyboard(browser, book, scheme):
     path = "notebooks/19_playground.html"
-    with visit(browser, book, path, color_scheme=scheme) as (page, faults):
+    with visit(browser, book, path, theme=scheme) as (page, faults):
         for control, key, shown in [
             ("#angle", "Home", "#ranking"),
             ("#user", "ArrowDown", "#history"),
