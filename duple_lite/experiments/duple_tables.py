@@ -14,6 +14,7 @@ from duple_lite.evaluation.metrics import METRICS
 from duple_lite.evaluation.statistics import interval
 from duple_lite.experiments import grids, showing
 from duple_lite.experiments.records import Record
+from duple_lite.experiments.statistics import chosen_for
 
 RUN = ["data", "recipe", "model", "seed"]
 """The columns that name a run."""
@@ -60,6 +61,11 @@ def method(model: str, recipe: str) -> str:
     return AS_PRINTED if recipe == "printed" else model
 
 
+def chose_twice(records: list[Record]) -> list[str]:
+    """The data sets whose runs also chose an epoch and λ against candidates drawn by popularity."""
+    return recorded([r for r in records if chosen_for(r, "sampled_popular") is not r])
+
+
 def beside(records: list[Record]) -> list[tuple[str, str]]:
     """The recorded pairs of a model and a recipe that are in neither of the paper's tables."""
     pairs = dict.fromkeys((record["model"], record["recipe"]) for record in records)
@@ -77,8 +83,12 @@ def of_duple(records: list[Record]) -> list[Record]:
 def metrics(
     records: list[Record], protocol: str = "sampled", part: str = "metrics"
 ) -> pd.DataFrame:
-    """A row of test metrics for each run. ``part`` may be the ``seen`` or ``unseen`` test items."""
-    rows = [_run(r) | _per_cent(r[part][protocol]) for r in records if part in r]
+    """A row of test metrics for each run. ``part`` may be the ``seen`` or ``unseen`` test items.
+
+    A run that also chose an epoch against popular candidates is measured there for those.
+    """
+    chosen = [(r, chosen_for(r, protocol) if part == "metrics" else r) for r in records]
+    rows = [_run(r) | _per_cent(found[part][protocol]) for r, found in chosen if part in found]
     return _frame(rows, METRICS)
 
 
@@ -252,14 +262,9 @@ def improvement(table: pd.DataFrame) -> pd.DataFrame:
     return (100 * (pd.DataFrame(leads) - 1)).reset_index()
 
 
-def seeds(data: str) -> int:
-    """How many seeds the tables are meant to have on a data set."""
-    return len({run.seed for run in grids.declared("duple", data)})
-
-
 def written(table: pd.DataFrame) -> pd.Series:
     """Each cell of a ``comparison`` as text. A dagger marks a run that reached its cap."""
-    texts, planned = [], {data: seeds(data) for data in table["data"].unique()}
+    texts, planned = [], {data: len(grids.seeds(data)) for data in table["data"].unique()}
     for row in table.itertuples():
         spread = f" ± {row.half:.1f}" if row.seeds > 1 else ""
         cap = "†" if row.capped else ""

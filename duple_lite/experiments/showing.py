@@ -1,5 +1,6 @@
 """Names, phrases, tables and downloads for the chapters that show recorded runs."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ DATA_NAMES = {
 _COUNTS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Translucent, so that they suit a dark page as well as a light one.
 _TINTS = {"▲": "rgba(0, 114, 178, 0.22)", "▼": "rgba(213, 94, 0, 0.22)"}
+_WHOLE = 'style="white-space: nowrap"'
+_HYPHENATED = re.compile(r"\(?\b\w{1,5}-\w+\)?")  # short enough to keep on one line, as ex-DVMF is
 
 
 def original(data: str) -> str:
@@ -60,9 +63,16 @@ def count(number: int) -> str:
     return _COUNTS[number] if number < len(_COUNTS) else f"{number:,}"
 
 
-def share(part: int, whole: int) -> str:
-    """A count out of a total, as "two of the five", "all five" or "none of the five"."""
-    return f"all {count(whole)}" if part == whole > 1 else f"{count(part)} of the {count(whole)}"
+def counted(number: int, noun: str) -> str:
+    """A count with its noun, as "one run" or "12 runs"."""
+    return f"{count(number)} {noun}{'s' * (number != 1)}"
+
+
+def share(part: int, whole: int, noun: str) -> str:
+    """A count out of a total, as "two of the five runs", "all five runs" or "no run"."""
+    if part == whole:
+        return f"{'the' if whole == 1 else 'all'} {counted(whole, noun)}"
+    return f"{count(part)} of the {counted(whole, noun)}" if part else f"no {noun}"
 
 
 def span(values: ArrayLike, form: str = ".1f") -> str:
@@ -127,7 +137,7 @@ def table(cells: pd.DataFrame, missing: str = "not run") -> Html:
         head.append(corner + "".join(_heading(name, "col", width, over) for name, width in names))
     body, grouped = [], cells.index.nlevels > 1
     for group, part in cells.groupby(level=0, sort=False) if grouped else [("", cells)]:
-        rows = [_heading(group, "rowgroup", 1 + cells.shape[1])] if grouped else []
+        rows = [_group(group, cells.shape[1])] if grouped else []
         for name, row in zip(part.index.get_level_values(-1), part.to_numpy(), strict=True):
             texts = (missing if pd.isna(value) else str(value) for value in row)
             rows.append(_heading(name, "row") + "".join(map(_cell, texts)))
@@ -139,7 +149,16 @@ def table(cells: pd.DataFrame, missing: str = "not run") -> Html:
 def _heading(text: object, scope: str, width: int = 1, side: str = "left") -> str:
     style = f"text-align: {side}; vertical-align: {'bottom' if scope == 'col' else 'middle'}"
     style += "; font-weight: normal" if scope == "row" else ""
-    return f'<th scope="{scope}" colspan="{width}" style="{style}">{escape(str(text))}</th>'
+    across = f' colspan="{width}"' if width > 1 else ""
+    words = _HYPHENATED.sub(rf"<span {_WHOLE}>\g<0></span>", escape(str(text)))
+    return f'<th scope="{scope}"{across} style="{style}">{words}</th>'
+
+
+def _group(text: object, columns: int) -> str:
+    """A heading that runs on from the column of names, so that it is pinned when they are."""
+    style = "text-align: left; white-space: nowrap; max-width: 0; border-right: 0"
+    rest = f'<td colspan="{columns}" style="border-left: 0"></td>'
+    return f'<th scope="rowgroup" style="{style}">{escape(str(text))}</th>{rest}'
 
 
 def _cell(text: str) -> str:
@@ -147,8 +166,8 @@ def _cell(text: str) -> str:
     figure, sign, spread = escape(text).partition(" ± ")
     if not sign:
         return f"<td{tint}>{figure}</td>"
-    whole = 'style="white-space: nowrap"'
-    return f"<td{tint}><span {whole}>{figure}</span> <small {whole}>±{spread}</small></td>"
+    small = 'style="white-space: nowrap; font-size: 0.82em"'
+    return f"<td{tint}><span {_WHOLE}>{figure}</span> <span {small}>±{spread}</span></td>"
 
 
 def folded(summary: str, content: Html) -> Html:

@@ -128,10 +128,12 @@ def lines(
 def points(axes: Axes, table: pd.DataFrame, x: str, y: str, series: str, looks: Looks) -> None:
     """A marker for each row of the table."""
     shown = table[table[series].isin(list(looks))]
+    areas = {key: 130 if look["marker"] == "*" else 48 for key, look in looks.items()}
     if len(shown):
         sns.scatterplot(
             shown, x=x, y=y, hue=series, style=series, palette=_part(looks, "color"),
-            markers=_part(looks, "marker"), s=48, linewidth=0.3, legend=False, ax=axes,
+            markers=_part(looks, "marker"), size=series, sizes=areas, linewidth=0.3, legend=False,
+            ax=axes,
         )  # fmt: skip
     axes.set(xlabel="", ylabel="")
 

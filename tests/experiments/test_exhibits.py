@@ -80,6 +80,16 @@ def test_table_3_has_the_papers_figure_beside_ours_and_omits_data_that_was_not_r
     assert "drawn by popularity" in duple_tables.as_files(cells, "t")["t.tex"]
 
 
+def test_a_run_that_chose_an_epoch_against_popular_candidates_is_measured_there():
+    records = [
+        run("duple", 0, 0) | {"by_popular": run("duple", 8, 0)},
+        run("duple", 0, 0, data="ml-1m"),
+    ]
+    found = {kind: duple_tables.metrics(records, kind)["auc"] for kind in duple_tables.CANDIDATES}
+    assert list(found["sampled_popular"] - found["sampled"]) == [25, 0]
+    assert duple_tables.chose_twice(records) == ["ml-small"]
+
+
 def test_a_dot_and_its_bar_are_drawn_where_the_table_says():
     table = pd.DataFrame({"row": ["b"], "model": "bpr", "low": -1, "mean": 2, "high": 7})
     figure, (axes,) = charts.panels(["A title"], 1)

@@ -27,8 +27,10 @@ def test_a_stand_in_always_says_so():
         (showing.span([3.04, np.nan, -1.26]), "−1.3 to 3.0"),
         (showing.span([[0.96], [1.04]]), "1.0"),
         (showing.span([-0.01, 2], "+.1f"), "+0.0 to +2.0"),
-        (showing.share(5, 5), "all five"),
-        (showing.share(0, 12), "none of the 12"),
+        (showing.share(5, 5, "run"), "all five runs"),
+        (showing.share(1, 1, "run"), "the one run"),
+        (showing.share(2, 12, "run"), "two of the 12 runs"),
+        (showing.share(0, 12, "run"), "no run"),
         (showing.signed(2, 1), "▲ +2.0 ± 1.0"),
         (showing.signed(-2, 1), "▼ −2.0 ± 1.0"),
         (showing.signed(-2, 3), "−2.0 ± 3.0"),
@@ -50,9 +52,9 @@ def test_a_table_keeps_each_cell_under_its_names():
     assert rows == [
         ["", "AUC", "AUC", "MRR", "MRR"],
         ["", "Paper", "Ours", "Paper", "Ours"],
-        ["films"] * 5,
+        ["films", "", "", "", ""],
         ["BPR", "a", "b", "c", "not run"],
-        ["books"] * 5,
+        ["books", "", "", "", ""],
         ["BPR", "e", "▲ 2 ±1", "g", "h"],
     ]
 

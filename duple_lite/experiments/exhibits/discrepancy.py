@@ -71,7 +71,7 @@ def nearest(curves: pd.DataFrame) -> Figure:
         charts.points(axes, table[table["data"] == name], "distance", "place", "model", looks)
         axes.axvline(NEAR, color=plots.INK, linestyle=(0, (2, 2)), linewidth=1)
     return charts.finish(
-        figure, looks.values(), x="Distance from the paper at the nearest epoch, in points"
+        figure, looks.values(), x="Largest gap from the paper at the best epoch, in points"
     )
 
 

@@ -41,8 +41,13 @@ def gains(table: pd.DataFrame, label: str) -> Figure:
     for axes in grid:
         charts.dots(axes, own, "mean", "data", "model", looks, list(own["data"]))
         charts.zero(axes, plots.GREY)
-        for row, mean in enumerate(own["mean"]):
-            axes.text(mean, row - 0.16, signed(mean, np.nan), ha="center")
+        axes.margins(x=0.2)
+        for row, (mean, end) in enumerate(
+            zip(own["mean"], own["high"].fillna(own["mean"]), strict=True)
+        ):
+            axes.annotate(
+                signed(mean, np.nan), (end, row), (7, 0), textcoords="offset points", va="center"
+            )
     return charts.finish(figure, x=label)
 
 

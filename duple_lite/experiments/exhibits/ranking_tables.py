@@ -9,7 +9,7 @@ import pandas as pd
 from duple_lite import plots
 from duple_lite.experiments import duple_tables, grids
 from duple_lite.experiments.duple_tables import AS_PRINTED, TABLE_3
-from duple_lite.experiments.records import Record
+from duple_lite.experiments.records import Record, Run
 from duple_lite.experiments.showing import NAMES, Html, signed, span, title
 
 TRAINING = {"uniform": "Uniform negatives", "in-batch": "In-batch negatives", "printed": AS_PRINTED}
@@ -118,13 +118,16 @@ def effort(records: list[Record]) -> pd.DataFrame:
     training, rows = duple_tables.training(records), {}
     for data in duple_tables.recorded(records):
         own, planned = training[training["data"] == data], grids.declared("duple", data)
-        tried = sorted({len(grids.trials_for(run)) for run in planned} - {0})
+        tried = [_trials(run) for run in planned if grids.trials_for(run)]
         rows[title(data)] = {
             "Runs recorded": f"{len(own)} of {len(planned)}",
             "Seeds": own["seed"].nunique(),
-            "Settings tried for a method": "–".join(
-                map(str, dict.fromkeys(tried[:1] + tried[-1:]))
-            ),
+            "Settings tried for a method": span(tried, ".0f"),
             "Trained runs that reached the cap": f"{own['capped'].sum()} of {own['cap'].count()}",
         }
     return pd.DataFrame.from_dict(rows, "index")
+
+
+def _trials(run: Run) -> int:
+    """How many settings are tried for a run: those of its one search, or one in each trial."""
+    return sum((grids.plan(each) or {"trials": 1})["trials"] for each in grids.trials_for(run))
