@@ -4,11 +4,11 @@
 # make variations SEEDS="1 2"           runs the chapters at those seeds, and on a reader's files
 # make course SEED=7 COURSE=~/class     varies the assignments, and writes them to that folder
 # make address URL=https://github.com/OWNER/NAME   turns on the Colab and Binder buttons
-# make book PYTHON=/opt/python3.12/bin/python      makes .venv with that interpreter
+# make book PYTHON=/opt/python3.13/bin/python      makes .venv with that interpreter
 # make lower-bounds VERSIONS="torch==2.13.0"       tests these versions in place of their bounds
 
-OLDEST_PYTHON := 3.11
-PYTHONS := 3.13 3.12 $(OLDEST_PYTHON)
+OLDEST_PYTHON := 3.12
+PYTHONS := 3.14 3.13 $(OLDEST_PYTHON)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 LOWER := _build/lower-bounds
@@ -79,9 +79,9 @@ $(INSTALLED): requirements.txt pyproject.toml
 	elif python=$$($(call find_python,$(PYTHONS))); then \
 		echo "$$python -m venv .venv" && $$python -m venv .venv; \
 	else \
-		echo "Install one of them, or name its interpreter with make PYTHON=PATH." \
-			"Later versions lack a wheel for gensim." >&2; exit 1; \
+		echo "Install one of them, or name its interpreter with make PYTHON=PATH." >&2; exit 1; \
 	fi
-	$(BIN)/python -m pip install --requirement requirements.txt
+	$(BIN)/python -m tools.install_gensim
+	$(BIN)/python -m pip install --no-compile --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
 	touch $@

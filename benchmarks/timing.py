@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from threadpoolctl import threadpool_limits
@@ -15,10 +15,8 @@ from threadpoolctl import threadpool_limits
 Figures = dict[str, Any]
 """What a section measured: numbers by name, in groups where there are several of a kind."""
 
-_T = TypeVar("_T")
 
-
-def timed(work: Callable[[], _T]) -> tuple[_T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     """The result of one run, and its seconds."""
     start = time.perf_counter()
     result = work()
@@ -62,12 +60,12 @@ def threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def in_fresh_process(work: Callable[..., _T], *arguments: object) -> _T:
+def in_fresh_process[T](work: Callable[..., T], *arguments: object) -> T:
     """Call ``work`` in a process of its own, so that the peak of memory is its own."""
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(_with_threads, torch.get_num_threads(), work, *arguments).result()
 
 
-def _with_threads(count: int, work: Callable[..., _T], *arguments: object) -> _T:
+def _with_threads[T](count: int, work: Callable[..., T], *arguments: object) -> T:
     with threads(count):
         return work(*arguments)

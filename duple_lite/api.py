@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ from duple_lite.settings import Settings, checked_number
 from duple_lite.training.stopping import Watcher
 
 MAX_SEED = 2**32 - 1
-Data: TypeAlias = Dataset | own.Source
+type Data = Dataset | own.Source
 Kind = str | type[Model]
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,7 @@ from duple_lite.settings import Settings, checked_number
 
 PROFILE_SIZE = 10
 NEW_USER = "new"
-NewItems: TypeAlias = str | Iterable[str] | Mapping[Id, str] | pd.Series
+type NewItems = str | Iterable[str] | Mapping[Id, str] | pd.Series
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -11,6 +12,7 @@ from packaging.specifiers import SpecifierSet
 
 from tools import ROOT
 from tools.errors import BuildError
+from tools.install_gensim import with_newer_c
 from tools.lower_bounds import lower_bounds
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -64,10 +66,10 @@ def test_make_accepts_the_versions_that_the_package_does(make, version):
 @pytest.mark.parametrize(
     ("pythons", "arguments", "chosen"),
     [
-        ({"python3": "3.14", "python3.11": "3.11", "python3.12": "3.12"}, [], "3.12"),
-        ({"python3": "3.11", "python3.13": "3.13"}, [], "3.11"),
-        ({"python3": "3.11", "mine": "3.13"}, ["book", "PYTHON=mine"], "3.13"),
-        ({"python3": "3.13", "python3.11": "3.11"}, ["lower-bounds"], "3.11"),
+        ({"python3": "3.16", "python3.13": "3.13", "python3.14": "3.14"}, [], "3.14"),
+        ({"python3": "3.12", "python3.13": "3.13"}, [], "3.12"),
+        ({"python3": "3.14", "mine": "3.13"}, ["book", "PYTHON=mine"], "3.13"),
+        ({"python3": "3.14", "python3.12": "3.12"}, ["lower-bounds"], "3.12"),
     ],
 )
 def test_make_picks_a_suitable_python(make, pythons, arguments, chosen):
@@ -77,17 +79,29 @@ def test_make_picks_a_suitable_python(make, pythons, arguments, chosen):
 
 
 def test_a_python_that_the_user_names_is_not_replaced_by_another(make):
-    result, calls = make({"python3": "3.11", "mine": "3.14"}, "book", "PYTHON=mine")
+    result, calls = make({"python3": "3.14", "mine": "3.11"}, "book", "PYTHON=mine")
     assert (result.returncode, calls) == (2, [])
-    assert "mine is Python 3.14." in result.stderr
+    assert "mine is Python 3.11." in result.stderr
 
 
 def test_an_environment_left_by_an_unsuitable_python_stops_make(make, tmp_path):
     for name in ("python", "pip"):
-        mock_python(tmp_path / ".venv" / "bin" / name, "3.14")
-    result, calls = make({"python3": "3.11"})
+        mock_python(tmp_path / ".venv" / "bin" / name, "3.11")
+    result, calls = make({"python3": "3.14"})
     assert (result.returncode, calls) == (2, [])
     assert "Delete .venv" in result.stderr
+
+
+def test_gensim_is_built_from_its_source_with_the_c_files_of_its_wheel(tmp_path):
+    for kind, folder in [("gztar", "source/gensim-1.0"), ("zip", "wheel")]:
+        (tmp_path / folder / "gensim").mkdir(parents=True)
+        for name in ("a.c", "b.cpp", "c.py", f"{kind}.so"):
+            (tmp_path / folder / "gensim" / name).write_text(kind)
+    archive = shutil.make_archive(tmp_path / "gensim-1.0", "gztar", tmp_path / "source")
+    wheel = shutil.make_archive(tmp_path / "built", "zip", tmp_path / "wheel")
+    root = with_newer_c(Path(archive), Path(wheel), tmp_path / "out")
+    found = {path.name: path.read_text() for path in (root / "gensim").iterdir()}
+    assert found == {"a.c": "zip", "b.cpp": "zip", "c.py": "gztar", "gztar.so": "gztar"}
 
 
 def test_bounds_replace_pins_and_given_versions_replace_both(tmp_path):

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Print the first command that runs one of these versions of Python, or fail and say what was found.
 #
-#     sh tools/find_python.sh "3.12 3.11" python3 python3.12 python3.11
+#     sh tools/find_python.sh "3.14 3.13" python3 python3.14 python3.13
 
 versions=$1
 shift

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
       - run: make .venv/.installed
       - name: Download and read every named data set
@@ -41,9 +41,10 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
           cache: pip
       # A step for each command, since PowerShell carries on after one that fails.
+      - run: python -m tools.install_gensim
       - run: python -m pip install --requirement requirements.txt
       - run: python -m pip install --no-deps --editable .
       - run: python -m tools.build_book 03_bpr

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
       # The third seed is new each week. The log names it, so a failure can be repeated.
       - run: make variations SEEDS="7 42 $((100 + GITHUB_RUN_NUMBER))"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,13 @@ from duple_lite.evaluation.rating import differences, errors
 from duple_lite.recommender import Recommender
 
 _SAMPLED = ("sampled", "sampled_popular")
-_Split = TypeVar("_Split", Split, RatingSplit)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Report(Generic[_Split]):
+class _Report[Parts: (Split, RatingSplit)]:
     model: Recommender
     """The model as it was measured: trained without the held-out data."""
-    split: _Split
+    split: Parts
     """The data that it learnt from, and the validation and test sets."""
     history: pd.DataFrame
     """For each epoch or sweep, the loss, the seconds of training, and the validation metrics."""

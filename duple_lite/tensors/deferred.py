@@ -6,15 +6,13 @@ that knows nothing of them is right. The calls in ``products`` know them, and sk
 
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from torch import Tensor
 from torch.nn.functional import embedding
 
 from duple_lite.tensors.dense import linear
 from duple_lite.tensors.sparse import SparseMatrix
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Deferred:
@@ -97,7 +95,7 @@ def alongside(looked_up: Any, rows: Any) -> Any:
     return Rows(distinct, looked_up.index)
 
 
-def once_each(function: _Function) -> _Function:
+def once_each[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function that treats each row by itself, so that a repeated row is done only once."""
 
     @wraps(function)
@@ -113,7 +111,7 @@ def once_each(function: _Function) -> _Function:
             return tuple(Rows(result, index) for result in results)
         return Rows(results, index)
 
-    return cast(_Function, on_distinct_rows)
+    return cast(Function, on_distinct_rows)
 
 
 class LinearMap(Deferred):

@@ -9,15 +9,15 @@ from __future__ import annotations
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias
+from typing import Any
 
 from duple_lite.errors import InputError
 
-Name: TypeAlias = str | int
+type Name = str | int
 """A column's name, or its place counted from 1."""
-Values: TypeAlias = Sequence[str | float] | str | float
+type Values = Sequence[str | float] | str | float
 """A list, one value, or several with commas between them."""
-Answer: TypeAlias = tuple[str, str, object]
+type Answer = tuple[str, str, object]
 """When it applies, an option, and the value to give that option."""
 NONE = "none"
 HEADER = "header"

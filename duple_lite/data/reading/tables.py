@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ HEAD = 50
 """How many rows are searched for the header."""
 SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-Source: TypeAlias = str | Path | pd.DataFrame
+type Source = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from duple_lite.data.named import DATASETS
 from duple_lite.evaluation.statistics import Difference
@@ -25,7 +24,6 @@ OURS = "Not in the paper"
 
 Estimate = Callable[[int], Difference]
 """Gives a mean and its interval, corrected for this many comparisons."""
-_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -133,7 +131,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Claim(Generic[_Found]):
+class Claim[Found]:
     """A claim, what each of its cases must show, and the code that lists those cases."""
 
     text: str
@@ -141,9 +139,9 @@ class Claim(Generic[_Found]):
     """Its place in the paper, or ``OURS``."""
     test: str
     """What a case must show, or why the claim cannot be tested."""
-    cases: Callable[[_Found], Iterable[Case]] | None = None
+    cases: Callable[[Found], Iterable[Case]] | None = None
 
-    def findings(self, found: _Found) -> list[Finding]:
+    def findings(self, found: Found) -> list[Finding]:
         """Every case, with the paper's own data and the stand-ins each corrected by themselves.
 
         More runs on the stand-ins therefore never widen an interval that decides a verdict.
