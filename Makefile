@@ -82,6 +82,6 @@ $(INSTALLED): requirements.txt pyproject.toml
 		echo "Install one of them, or name its interpreter with make PYTHON=PATH." >&2; exit 1; \
 	fi
 	$(BIN)/python -m tools.install_gensim
-	$(BIN)/python -m pip install --no-compile --requirement requirements.txt
+	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
 	touch $@

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from duple_lite import ids
+from duple_lite.data import ids
 from duple_lite.data.dataset import Likes
 from duple_lite.data.named import DATASETS
 from duple_lite.errors import InputError
