@@ -5,12 +5,13 @@
 # make course SEED=7 COURSE=~/class     varies the assignments, and writes them to that folder
 # make address URL=https://github.com/OWNER/NAME   turns on the Colab and Binder buttons
 # make book PYTHON=/opt/python3.13/bin/python      makes .venv with that interpreter
-# make lower-bounds VERSIONS="torch==2.13.0"       tests these versions in place of their bounds
+# make lower-bounds VERSIONS="torch==2.16.0"       tests these versions in place of their bounds
 
 OLDEST_PYTHON := 3.12
 PYTHONS := 3.14 3.13 $(OLDEST_PYTHON)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+ON_EVERY_CORE := --numprocesses auto --maxprocesses 4 --dist loadfile
 LOWER := _build/lower-bounds
 BUILD_BOOK = $(BIN)/python -m tools.build_book $(PAGES) \
 	$(if $(DEVICE),--device $(DEVICE)) $(if $(DATASET),--dataset $(DATASET)) \
@@ -40,11 +41,11 @@ test: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/pytest
+	$(BIN)/pytest $(ON_EVERY_CORE)
 	$(strip $(BUILD_BOOK))
 
 browser-test: book
-	$(BIN)/pytest -m browser
+	$(BIN)/pytest -m browser $(ON_EVERY_CORE)
 
 simulated-gpu: $(INSTALLED)
 	$(strip $(BIN)/python -m tools.simulate_chapters $(PAGES))

@@ -207,7 +207,7 @@ def digest(*arrays: np.ndarray) -> str:
     """A short hash of the arrays' values, whatever their types."""
     state = hashlib.sha256()
     for array in arrays:
-        state.update(np.append(array, len(array)).astype("<f8").tobytes())
+        state.update(np.append(array, [len(array)]).astype("<f8").tobytes())
     return state.hexdigest()[:16]
 
 
@@ -265,7 +265,7 @@ def latest(
     if (pairs[1:] > pairs[:-1]).all():
         return slice(None)
     order = _sort(pairs)
-    is_last = np.append(pairs[1:] != pairs[:-1], True)
+    is_last = np.append(pairs[1:] != pairs[:-1], [True])
     repeated = np.flatnonzero(~is_last | np.roll(~is_last, 1))
     rows = order[repeated]
     when = times(rows) if times and len(rows) else rows
