@@ -122,7 +122,7 @@ def test_two_jobs_run_on_two_cards(monkeypatch, tmp_path):
         while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
             time.sleep(0.05)
         with simulated_gpu(), pytest.MonkeyPatch.context() as patch:
-            patch.setattr(running, "perform", lambda run, settings, device: {"device": device})
+            patch.setattr(running, "perform", lambda run, settings, device, _: {"device": device})
             return running._attempt(*task)
 
     monkeypatch.setattr(running, "_attempt", attempt_with_cards)

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 import torch
 
@@ -180,7 +181,7 @@ def test_a_cluster_gives_the_same_records_though_a_worker_is_killed(reproduce, o
         workers = {"device": "cpu", "scheduler": cluster.scheduler_address}
         for number, (run, record) in enumerate(running.outcomes(tasks, **workers)):
             if number == 0:
-                cluster.workers[0].process.process.kill()
+                psutil.Process(cluster.workers[0].pid).kill()
             records.write(results.folder, run, record)
         arguments = ["--out", str(results.folder), "--scheduler", cluster.scheduler_address]
         assert main(["reproduce", *EASE_ON_MEN, "--device", "cpu", *arguments]) == 0
