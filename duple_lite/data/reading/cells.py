@@ -58,7 +58,7 @@ def as_line(cell: Any) -> str:
         return "|".join(map(as_line, cell))
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
-    if isinstance(cell, float | np.floating) and cell.is_integer():
+    if isinstance(cell, float | np.floating) and float(cell).is_integer():
         cell = int(cell)
     text = cell if isinstance(cell, str) else "" if pd.isna(cell) else str(cell)
     return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
