@@ -153,7 +153,7 @@ class Dataset:
         users, items = self.users, self.items
         if self.min_likes:
             rows = np.flatnonzero(np.diff(matrix.indptr) >= self.min_likes)
-            columns = np.unique(matrix[rows].indices)
+            columns = np.flatnonzero(np.bincount(matrix[rows].indices))
             matrix, rated = matrix[rows][:, columns], rated[rows][:, columns]
             users, items = users[rows], items.iloc[columns]
         if not matrix.nnz:
@@ -239,7 +239,7 @@ def merge_repeats(rows: pd.DataFrame, add: bool = False) -> pd.DataFrame:
     users, items = rows["user"].to_numpy(), rows["item"].to_numpy()
     times = np.nan_to_num(rows["time"].to_numpy(), nan=-np.inf).take if "time" in rows else None
     table = rows.iloc[latest(users, items, times)].reset_index(drop=True)
-    if add:
+    if add and len(table):
         sums = sparse.csr_array((rows["rating"].to_numpy(float), (users, items)))
         table["rating"] = sums.data.astype(np.float32)
     return table

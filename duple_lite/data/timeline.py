@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -48,15 +47,17 @@ def cut(data: Dataset, cuts: Sequence[Any], seed: int) -> tuple[Dataset, list[pd
             f"second. The times of {data.name} run from {_shown(times.min())} to "
             f"{_shown(times.max())}."
         )
-    stages = [merge_repeats(log[rows], data.adds_up) for rows in (first, second, slice(None))]
-    keys = [stage["user"].to_numpy(np.int64) * len(data.items) + stage["item"] for stage in stages]
+    pairs = np.arange(len(log))  # without a log, no pair has two rows
+    if data.log is not None:
+        pairs = log.groupby(["user", "item"], sort=False).ngroup().to_numpy()
     later = []
-    for stage, (before, now) in zip(stages[1:], pairwise(keys), strict=True):
-        is_new = np.ones(len(now), bool)
-        is_new[now.searchsorted(before)] = False  # a stage holds every earlier pair, in order
-        new = stage[is_new]
-        later.append(new.assign(user=data.users[new["user"]], item=data.items.index[new["item"]]))
-    return _with_only(data, stages[0]), later
+    for before, until in [(first, second), (second, True)]:
+        is_old = np.zeros(len(log), bool)
+        is_old[pairs[before]] = True
+        new = merge_repeats(log[until & ~is_old[pairs]], data.adds_up)
+        ids = {"user": data.users, "item": data.items.index}
+        later.append(new.assign(**{x: pd.Categorical.from_codes(new[x], ids[x]) for x in ids}))
+    return _with_only(data, merge_repeats(log[first], data.adds_up)), later
 
 
 def _before(times: np.ndarray, cut: Any, draws: int) -> np.ndarray:
