@@ -11,7 +11,7 @@ OLDEST_PYTHON := 3.12
 PYTHONS := 3.14 3.13 $(OLDEST_PYTHON)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-ON_EVERY_CORE := --numprocesses auto --maxprocesses 4 --dist loadfile
+ON_EVERY_CORE := --numprocesses auto --maxprocesses 4
 LOWER := _build/lower-bounds
 BUILD_BOOK = $(BIN)/python -m tools.build_book $(PAGES) \
 	$(if $(DEVICE),--device $(DEVICE)) $(if $(DATASET),--dataset $(DATASET)) \
@@ -41,7 +41,7 @@ test: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/pytest $(ON_EVERY_CORE)
+	$(BIN)/pytest $(ON_EVERY_CORE) --dist loadfile
 	$(strip $(BUILD_BOOK))
 
 browser-test: book

@@ -8,7 +8,7 @@ from duple_lite.errors import InputError, TrainingError
 if TYPE_CHECKING:
     from duple_lite.api import evaluate, fit, load, load_model, split
     from duple_lite.evaluation.comparison import compare
-    from duple_lite.evaluation.search import tune
+    from duple_lite.evaluation.search import Search, tune
     from duple_lite.experiments.own_row import table3
     from duple_lite.models.base import Model, TripletModel
     from duple_lite.settings import Range
@@ -17,6 +17,7 @@ __all__ = [
     "InputError",
     "Model",
     "Range",
+    "Search",
     "TrainingError",
     "TripletModel",
     "compare",
@@ -31,6 +32,7 @@ __all__ = [
 _HOMES = {
     "compare": "evaluation.comparison",
     "tune": "evaluation.search",
+    "Search": "evaluation.search",
     "table3": "experiments.own_row",
     "Range": "settings",
     "Model": "models.base",

@@ -53,7 +53,7 @@ class Question:
 
 def read_question(source: str) -> Question | None:
     """The question in a Markdown cell, or ``None`` if the cell does not hold one."""
-    if not START.match(source) or "<summary>Answer</summary>" in source:
+    if not START.match(source):
         return None
     options = tuple(
         Option(

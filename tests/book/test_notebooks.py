@@ -16,11 +16,6 @@ INLINE_CODE = re.compile(r"(?<![`}])`[^`\n]+`")
 LOAD = "dl.load(dataset, items_file, **reading)"
 LOADS = re.compile(r"dl\.load\((dataset|ratings_file), items_file, (quiet=True, )?\*\*reading\)")
 FOLDED = {"source_hidden": True}
-QUESTION = re.compile(
-    r"\*\*Question \d\.\*\* .+?\n\n(?P<options>(\d\. [^\n]+\n){3,})\n"
-    r"<details>\n<summary>Answer</summary>\n\n\*\*Option (?P<right>\d)\.\*\* \S.+?\n\n</details>",
-    re.DOTALL,
-)
 
 CHAPTERS = sorted(ROOT.glob("notebooks/*.ipynb"))
 # These report recorded runs, or are there to be played with. Every other chapter teaches.
@@ -40,6 +35,7 @@ def faults(notebook):
     found = {
         "outputs": any(cell.outputs or cell.execution_count for cell in code),
         "MyST": any(MYST.search(INLINE_CODE.sub("", text)) for text in prose),
+        "a path into the repository": "../data" in source,
         "not one parameters cell": sum("parameters" in tags(cell) for cell in code) != 1,
         "a dataset without its options": "dataset" in parameters(notebook)
         and not ({"items_file", "reading"} <= parameters(notebook) and LOADS.search(source)),
@@ -58,9 +54,7 @@ def faults(notebook):
 def lesson_faults(notebook):
     prose = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     quiz = prose.partition("\n## Exercises")[0].partition("## Check yourself")[2]
-    questions = list(QUESTION.finditer(quiz))
-    answers = [q["right"] for q in questions]
-    answers += [q.answer.letter for cell in notebook.cells if (q := read_question(cell.source))]
+    answers = [q.answer.letter for cell in notebook.cells if (q := read_question(cell.source))]
     solved = []  # for each exercise, whether a solution follows it
     for cell in notebook.cells:
         solved += [False] * cell.source.count("### Exercise ")
@@ -68,7 +62,6 @@ def lesson_faults(notebook):
             solved[-1] = True
     found = {
         "too few questions": len(answers) < max(3, quiz.count("**Question")),
-        "no such option": any(f"\n{q['right']}. " not in f"\n{q['options']}" for q in questions),
         "one place for the answers": len(set(answers)) == 1,
         "too few exercises": len(solved) < 3,
         "no solution": not all(solved),
@@ -77,14 +70,16 @@ def lesson_faults(notebook):
     return [fault for fault, present in found.items() if present]
 
 
-def lesson(answers="121", exercises=3, solution="solution", kind="slide"):
-    question = (
-        "**Question 1.** Why?\n\n1. A\n2. B\n3. C\n\n"
-        "<details>\n<summary>Answer</summary>\n\n**Option {}.** A reason.\n\n</details>"
-    )
+def question(answer):
+    option = "<details>\n<summary>{}. So.</summary>\n\n> **{}.** A reason.\n\n</details>\n\n"
+    options = "".join(option.format(x, "Right" if x == answer else "No") for x in "ABC")
+    return f"**Question 1.** Why?\n\n{options}" if answer in "ABC" else "Not a **Question"
+
+
+def lesson(answers="ABA", exercises=3, solution="solution", kind="slide"):
     cells = [
         new_markdown_cell("## Check yourself", metadata={"slideshow": {"slide_type": kind}}),
-        *(new_markdown_cell(question.format(answer)) for answer in answers),
+        *(new_markdown_cell(question(answer)) for answer in answers),
         new_markdown_cell("## Exercises"),
     ]
     for _ in range(exercises):
@@ -109,6 +104,7 @@ def test_chapter(path):
         (new_markdown_cell("```{note}\nText\n```"), ["MyST"]),
         (new_markdown_cell(":::{tip}\nText\n:::"), ["MyST"]),
         (new_markdown_cell("See {cite:p}`rendle2009bpr`."), ["MyST"]),
+        (new_code_cell('open("../data/results")'), ["a path into the repository"]),
         (tagged("parameters"), ["not one parameters cell"]),
         (tagged("solution"), ["unfolded solution"]),
         (tagged("check", "remove-cell"), ["unfolded check"]),
@@ -145,10 +141,9 @@ def test_a_teaching_chapter_has_a_quiz_exercises_and_slides(path):
     ("changes", "expected"),
     [
         ({}, []),
-        ({"answers": "12"}, ["too few questions"]),
-        ({"answers": "123?"}, ["too few questions"]),
-        ({"answers": "124"}, ["no such option"]),
-        ({"answers": "222"}, ["one place for the answers"]),
+        ({"answers": "AB"}, ["too few questions"]),
+        ({"answers": "ABC?"}, ["too few questions"]),
+        ({"answers": "BBB"}, ["one place for the answers"]),
         ({"exercises": 2}, ["too few exercises"]),
         ({"solution": "hide-input"}, ["no solution"]),
         ({"kind": "skip"}, ["no slides"]),
