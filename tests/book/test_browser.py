@@ -175,7 +175,8 @@ def test_the_index_leads_to_each_equations_source_without_a_server(browser):
     from playwright.sync_api import expect  # a machine that only trains has no Playwright
 
     expected = list(source_links(INDEX.read_text("utf-8")))
-    with browser.new_context(offline=True) as context:
+    # With smooth scrolling, a jump can be lost in what remains of the one before.
+    with browser.new_context(offline=True, reduced_motion="reduce") as context:
         page = context.new_page()
         page.goto((HTML.resolve() / "book" / "paper_index.html").as_uri())
         links = page.locator("td a[href*='_modules']")
