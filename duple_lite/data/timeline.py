@@ -51,7 +51,7 @@ def cut(data: Dataset, cuts: Sequence[Any], seed: int) -> tuple[Dataset, list[pd
     if data.log is not None:
         pairs = log.groupby(["user", "item"], sort=False).ngroup().to_numpy()
     later = []
-    for before, until in [(first, second), (second, True)]:
+    for before, until in [(first, second), (second, np.ones_like(second))]:
         is_old = np.zeros(len(log), bool)
         is_old[pairs[before]] = True
         new = merge_repeats(log[until & ~is_old[pairs]], data.adds_up)
