@@ -21,7 +21,7 @@ find_python = sh tools/find_python.sh "$(1)" \
 	$(if $(PYTHON),"$(PYTHON)",python3 $(addprefix python,$(1)) python)
 
 .PHONY: book pdf address course test browser-test simulated-gpu lower-bounds lab benchmark clean
-.PHONY: variations
+.PHONY: lint unit-test variations
 
 book: $(INSTALLED)
 	$(strip $(BUILD_BOOK))
@@ -36,13 +36,16 @@ course: $(INSTALLED)
 	$(strip $(BIN)/python -m tools.build_course \
 		$(if $(SEED),--seed $(SEED)) $(if $(COURSE),--out "$(COURSE)"))
 
-test: $(INSTALLED)
+test: lint unit-test book
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+unit-test: $(INSTALLED)
 	$(BIN)/pytest $(ON_EVERY_CORE) --dist loadfile
-	$(strip $(BUILD_BOOK))
 
 browser-test: book
 	$(BIN)/pytest -m browser $(ON_EVERY_CORE)
