@@ -12,14 +12,14 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
           python-version-file: .python-version
           cache: pip
-      - run: make test
+      - run: make test browser-test
         env:
           # Gives a public repository its Binder button. Colab's needs `make address`, committed.
           FALLBACK_ADDRESS: ${{ github.event.repository.visibility == 'public' && github.event.repository.html_url || '' }}

@@ -91,8 +91,8 @@ def find_problems(browser, site, path):
     """A page's problems by kind, with every fold open. All but tables are judged on a phone."""
     with visit(browser, site, path) as (page, faults):
         page.eval_on_selector_all("details", "(folds) => folds.forEach((f) => (f.open = true))")
-        if browser.browser_type.name == "chromium":  # Firefox does not always report this state
-            page.wait_for_load_state("networkidle")
+        page.eval_on_selector_all("img", "(all) => Promise.allSettled(all.map((i) => i.decode()))")
+        wait_for_math(page)
 
         width = page.evaluate("document.documentElement.scrollWidth")
         links = page.eval_on_selector_all("a[href]", "(links) => links.map((a) => a.href)")
