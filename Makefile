@@ -21,7 +21,7 @@ find_python = sh tools/find_python.sh "$(1)" \
 	$(if $(PYTHON),"$(PYTHON)",python3 $(addprefix python,$(1)) python)
 
 .PHONY: book pdf address course test browser-test simulated-gpu lower-bounds lab benchmark clean
-.PHONY: lint unit-test variations
+.PHONY: venv lint unit-test variations
 
 book: $(INSTALLED)
 	$(strip $(BUILD_BOOK))
@@ -76,7 +76,7 @@ benchmark: $(INSTALLED)
 clean:
 	rm -rf _build build dist .mypy_cache .pytest_cache .ruff_cache
 
-$(INSTALLED): requirements.txt pyproject.toml
+venv:
 	@if test -x $(BIN)/pip; then \
 		sh tools/find_python.sh "$(PYTHONS)" $(BIN)/python > /dev/null || \
 		{ echo "Delete .venv, and run make again." >&2; exit 1; }; \
@@ -85,6 +85,8 @@ $(INSTALLED): requirements.txt pyproject.toml
 	else \
 		echo "Install one of them, or name its interpreter with make PYTHON=PATH." >&2; exit 1; \
 	fi
+
+$(INSTALLED): requirements.txt pyproject.toml | venv
 	$(BIN)/python -m tools.install_gensim
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
