@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from duple_lite.data.dataset import Dataset, merge_repeats
+from duple_lite.data.dataset import Dataset
+from duple_lite.data.repeats import merge_repeats
 from duple_lite.errors import InputError
 
 CUTS = (0.8, 0.9)

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from duple_lite.data.dataset import latest
 from duple_lite.data.reading import cells, names
 from duple_lite.data.reading.columns import Column, Layout, choices, labels
 from duple_lite.data.reading.options import NONE, Answer, Reading, Values, question
 from duple_lite.data.reading.roles import ROLES, Roles
 from duple_lite.data.reading.times import read_times, why_unread
+from duple_lite.data.repeats import latest
 from duple_lite.errors import InputError
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import duple_lite as dl
-from duple_lite.data.dataset import latest
 from duple_lite.data.reading.own import Reading, read_several
+from duple_lite.data.repeats import latest
 from tests.data.reading.shapes import ROWS, rated, table
 
 pytestmark = pytest.mark.filterwarnings("error")
