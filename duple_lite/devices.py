@@ -1,5 +1,6 @@
 """Everything that depends on the device. No other module asks whether it is on a CPU or a GPU."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,7 @@ from duple_lite.cores import share_cores
 from duple_lite.errors import InputError, TooLargeError
 
 CPU = torch.device("cpu")
+_WARM_UP = 2  # calls in which CUDA's libraries set themselves up, which a graph cannot hold
 _said: set[str] = set()
 _seeding = threading.RLock()
 
@@ -133,6 +135,47 @@ def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
             with torch.cuda.device(card):
                 torch.cuda.manual_seed(seed)
         yield
+
+
+class Replay:
+    """Calls one step on batch after batch of the same shape.
+
+    A GPU spends most of a small step waiting for Python to launch each kernel. So there the step
+    is recorded once, as a CUDA graph, and then launched whole. Its Python code no longer runs.
+    """
+
+    def __init__(self) -> None:
+        self.calls = 0
+        self.launch: Callable[[], Tensor] | None = None
+
+    def __call__(self, step: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
+        self.calls += 1
+        if not batch.is_cuda or self.calls <= _WARM_UP:
+            return step(batch)
+        if self.launch is None:
+            self.batch = batch.clone()
+            self.launch = recorded(lambda: step(self.batch), batch.device)
+        self.batch.copy_(batch)
+        return self.launch().clone()
+
+
+def recorded(work: Callable[[], Tensor], card: torch.device) -> Callable[[], Tensor]:
+    """A function that launches the kernels of ``work``. Recording them does not run them."""
+    gc.collect()  # an earlier graph must not be freed while this one is being recorded
+    graph, stream = torch.cuda.CUDAGraph(), _recording_stream(card)
+    with torch.cuda.device(card), torch.cuda.graph(graph, None, stream, "thread_local"):
+        result = work()
+
+    def launch() -> Tensor:
+        graph.replay()
+        return result
+
+    return launch
+
+
+@cache
+def _recording_stream(card: torch.device) -> torch.cuda.Stream:
+    return torch.cuda.Stream(card)
 
 
 # The rest are the places where a CPU and a GPU do the same sums in different ways.

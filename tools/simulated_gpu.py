@@ -5,7 +5,7 @@ it is on CUDA, so the library takes its GPU branches, and it refuses what CUDA r
 tensor from another device, and to become a NumPy array.
 
 This is no card. It checks placement and values, and not kernels, rounding or speed. Nor does it
-look inside a backward pass, or reach other processes.
+look inside a backward pass, record a CUDA graph, or reach other processes.
 """
 
 import re
@@ -56,6 +56,7 @@ def simulated_gpu() -> Iterator[None]:
         patch.multiple(torch.cuda, **driver.functions()),
         # Otherwise a build of PyTorch that has CUDA would go looking for the real driver.
         patch.object(torch.accelerator, "current_accelerator", lambda check_available=False: None),
+        patch("duple_lite.devices.recorded", lambda work, card: work),
         patch.object(threading.Thread, "start", start_with_cards),
         _Placement(driver),
     ):

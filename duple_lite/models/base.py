@@ -129,11 +129,22 @@ class TripletModel(Model):
     defaults: ClassVar[Training] = Training()
     groups_triplets: ClassVar[bool] = False
     """Whether ``loss`` is quicker when each user's triplets lie side by side in the batch."""
+    replayable: bool = False
+    """Whether a GPU may record one step and replay it, without running ``loss`` in Python again.
+
+    That is several times quicker. It is right only if ``loss`` keeps no count in Python, draws no
+    numbers from NumPy and never branches on a tensor's values. It holds for the library's models,
+    and no subclass inherits it: say ``replayable = True`` in your own class if it holds there.
+    """
     space: ClassVar[SearchSpace] = {
         "learning_rate": Range(5e-4, 5e-2),
         "penalty": Range(5e-4, 0.5),
         "batch_size": Range(256, 8192),
     }
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        cls.replayable = vars(cls).get("replayable", cls.__module__.startswith("duple_lite."))
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         """The mean loss of users (batch,) and items (batch, 2), the liked one first."""

@@ -1,8 +1,9 @@
 """The one training loop of every model that learns from triplets (Algorithm 1 of DUPLE)."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -29,6 +30,7 @@ class Trainer:
         self.optimiser = LazyAdam(model.parameters(), settings.learning_rate)
         self.penalty = settings.penalty / self.sampler.batch_size  # the loss is a mean
         self._looked_up: list[Any] = []
+        self._replay: tuple[object, devices.Replay] = None, devices.Replay()
 
     def epochs(self) -> Iterator[dict[str, float]]:
         """Train, yielding each epoch's number, mean loss and seconds."""
@@ -53,13 +55,22 @@ class Trainer:
 
         It returns their losses, without waiting for the device.
         """
-        losses = []
+        batches = by_user(batches) if self.model.groups_triplets else batches
+        learn = self._replayed(batches.shape[2]) if self.model.replayable else self._learn
         with self._training():
-            for batch in by_user(batches) if self.model.groups_triplets else batches:
-                loss = self.model.loss(batch[0], batch[1:].T.contiguous())
-                self.optimiser.step(loss, self._penalties())
-                losses.append(loss.detach())
-        return torch.stack(losses)
+            return torch.stack([learn(batch) for batch in batches])
+
+    def _learn(self, batch: Tensor) -> Tensor:
+        loss = self.model.loss(batch[0], batch[1:].T.contiguous())
+        self.optimiser.step(loss, self._penalties())
+        return loss.detach()
+
+    def _replayed(self, size: int) -> Callable[[Tensor], Tensor]:
+        """``_learn``, which a GPU records afresh whenever a number that it rests on changes."""
+        key = (size, self.model.settings, self.optimiser.learning_rate, self.penalty)
+        if key != self._replay[0]:
+            self._replay = key, devices.Replay()
+        return partial(self._replay[1], self._learn)
 
     @contextmanager
     def _training(self) -> Iterator[None]:

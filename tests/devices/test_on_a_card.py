@@ -20,9 +20,10 @@ from duple_lite.settings import NEGATIVES
 from duple_lite.tensors.selection import first_best
 from duple_lite.tensors.sparse import SparseMatrix
 from duple_lite.training.sampling import TripletSampler
+from duple_lite.training.trainer import Trainer
 from tests.devices import uses
 from tests.models.own import OWN, Plain, Table, Tempered
-from tests.planted import RANKERS, frames, quick, same_weights, settings_for, untrained
+from tests.planted import RANKERS, TRAINED, frames, quick, same_weights, settings_for, untrained
 
 pytestmark = pytest.mark.gpu
 
@@ -43,6 +44,36 @@ def test_a_card_learns_what_the_cpu_does_and_the_same_twice(data, evaluated, car
     uses.assert_on(card, first.model.network)
     uses.assert_learnt_alike(first, evaluated(name))
     uses.assert_same_run(first, second)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_replayed_steps_learn_what_steps_launched_from_python_do(data, card, name):
+    def learnt(replayable):
+        network = untrained(name, data.likes, penalty=0.1, batch_size=64).to(card)
+        network.replayable = replayable
+        trainer = Trainer(network, data.likes)
+        batches = trainer.sampler.epoch()
+        losses = [trainer.steps(batches[:5])]
+        trainer.optimiser.learning_rate /= 10
+        losses += [trainer.steps(batches[5:10]), trainer.steps(batches[:4, :, :32])]
+        return torch.cat(losses), network.state_dict()
+
+    assert model_class(name).replayable
+    torch.testing.assert_close(learnt(True), learnt(False))
+
+
+def test_a_readers_loss_runs_in_python_at_every_step(data, card):
+    class Counting(model_class("bpr")):
+        calls = 0
+
+        def loss(self, users, items):
+            self.calls += 1
+            return super().loss(users, items)
+
+    trainer = Trainer(Counting(data.likes, Counting.defaults).to(card), data.likes)
+    trainer.steps(trainer.sampler.epoch()[:1].expand(6, -1, -1))
+    assert not Counting.replayable
+    assert trainer.model.calls == 6
 
 
 @pytest.mark.parametrize(
