@@ -14,15 +14,16 @@ from torch.nn.functional import embedding_bag
 
 from duple_lite import devices
 
-with warnings.catch_warnings():  # PyTorch says it once in a process, so let that be here
-    warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-    torch.zeros(1, 1).to_sparse_csr()
-
 
 def csr_tensor(starts: Tensor, columns: Tensor, values: Tensor, width: int) -> Tensor:
     """PyTorch's own sparse matrix, for the kernels that take one."""
     shape = (len(starts) - 1, width)
     return torch.sparse_csr_tensor(starts, columns, values, shape, check_invariants=False)
+
+
+with warnings.catch_warnings():  # PyTorch says these once in a process, so let that be here
+    warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+    csr_tensor(torch.arange(2), torch.arange(1), torch.ones(1), 1)
 
 
 class SparseMatrix(nn.Module):
