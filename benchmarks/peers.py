@@ -42,8 +42,8 @@ NEW_SHARE = 0.2
 
 def hold_out_likes(likes: Likes, seed: int) -> tuple[Task, Split]:
     """The book's usual split."""
-    split, every = leave_one_out(likes, seed), np.arange(len(likes.items))
-    return Task(split.train, every, every, seed), split
+    split = leave_one_out(likes, seed)
+    return Task.whole(split.train, seed), split
 
 
 def hold_out_items(likes: Likes, seed: int) -> tuple[Task, Split]:
@@ -71,9 +71,10 @@ def follow(stages: Stages, split: Split, most_epochs: float, *, tuning: bool) ->
         tests.append(full_ranking(model, split.test).metrics["ndcg@10"])
         stage = {"epochs": epochs, "seconds": seconds, "test": float(tests[-1].mean())}
         if epochs or tuning:  # otherwise there is nothing to choose
-            stage["validation"] = float(
-                full_ranking(model, split.validation).metrics["ndcg@10"].mean()
-            )
+            stage["validation"] = stage["test"]
+            if split.validation is not split.test:
+                figures = full_ranking(model, split.validation).metrics["ndcg@10"]
+                stage["validation"] = float(figures.mean())
         curve.append(stage)
         best = int(np.argmax([stage.get("validation", 0) for stage in curve]))
         if len(curve) - best > PATIENCE or epochs >= most_epochs:

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -26,9 +26,9 @@ Stages = Iterator[tuple[int, Model]]
 class Scored(Model):
     """A function from users to every item's score, in the form that measuring takes."""
 
-    def __init__(self, likes: Likes, score: Callable[[Tensor], Tensor]) -> None:
+    def __init__(self, likes: Likes, score: Callable[[Tensor], Tensor], items: int) -> None:
         super().__init__(likes, None)
-        self.score, self.n_items = score, score(torch.tensor([0])).shape[1]
+        self.score, self.n_items = score, items
 
     def scores(self, users: Tensor) -> Tensor:
         return self.score(users)
@@ -42,6 +42,12 @@ class Task:
     old: np.ndarray
     asked: np.ndarray
     seed: int
+
+    @classmethod
+    def whole(cls, likes: Likes, seed: int) -> Self:
+        """Learn from every item, and score them all."""
+        every = np.arange(len(likes.items))
+        return cls(likes, every, every, seed)
 
     @property
     def train(self) -> Likes:
@@ -77,9 +83,9 @@ def ours(task: Task, name: str, **changes: Any) -> Stages:
     elif isinstance(model, DuplePlus):
         texts = task.likes.items["text"].iloc[task.asked].tolist()
         scores = model.score_texts(model.histories, texts)
-        yield 0, Scored(likes, lambda users: scores[users])
+        yield 0, Scored(likes, lambda users: scores[users], len(texts))
     else:
-        yield 0, Scored(likes, lambda users: model.scorer()(users, slice(None))[:, task.asked])
+        yield 0, Scored(likes, lambda users: model.scores(users)[:, task.asked], len(task.asked))
 
 
 def implicit(task: Task, method: str, **settings: Any) -> Stages:
@@ -118,7 +124,7 @@ def lightfm(task: Task, own: float, attributes: float, **settings: Any) -> Stage
 
 def _factors(likes: Likes, users: np.ndarray, items: np.ndarray) -> Model:
     U, V = (torch.tensor(array, dtype=torch.float32) for array in (users, items))
-    return Scored(likes, lambda rows: U[rows] @ V.T)
+    return Scored(likes, lambda rows: U[rows] @ V.T, len(V))
 
 
 def _narrow(rows: sparse.csr_array) -> sparse.csr_matrix:

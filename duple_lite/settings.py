@@ -10,7 +10,10 @@ from typing import Any, Self
 from duple_lite.errors import InputError
 
 SPLITS = ("random", "last", "time")
+HORIZONS = ("later", "next", "any")
 NEGATIVES = ("uniform", "in-batch")
+PATIENT_SECONDS = 3
+"""Work that has no epochs shows its progress only once it has taken this long."""
 
 
 def number(default: float | None, low: float = 0, high: float = math.inf) -> Any:

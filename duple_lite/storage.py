@@ -26,7 +26,7 @@ from duple_lite.files import read_versioned, unwritable, write_atomically
 from duple_lite.models import model_class, registered_name
 from duple_lite.models.base import Model, build
 
-FORMAT, VERSION = "duple-lite model", 3
+FORMAT, VERSION = "duple-lite model", 4
 MANIFEST, LOCK = "model.json", ".lock"
 _OURS = re.compile(r"weights-[0-9a-f]{16}\.safetensors|\.(model\.json|weights-.*)\..*\.partial")
 

@@ -10,8 +10,11 @@ from duple_lite.data import named
 from duple_lite.data.reading.options import READING
 from duple_lite.files import as_csv, data_folder
 from duple_lite.models import model_class
+from duple_lite.settings import PATIENT_SECONDS
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from duple_lite.data.dataset import Dataset
 
 _KEYWORDS = ["seed", "seeds", "device", "epochs", "negatives", "split", "cuts", "k", "choose_by"]
@@ -89,22 +92,40 @@ def fit(options: argparse.Namespace) -> None:
 
 def recommend(options: argparse.Namespace) -> None:
     """Recommend from a saved model, with reasons."""
+    from tqdm import tqdm
+
+    if options.all and options.liked:
+        raise dl.InputError("--liked goes with one --user, or with none, and not with --all.")
+    if not (options.all or options.liked) and options.user is None:
+        raise dl.InputError("Say who to recommend to: give --user, --liked or --all.")
     model = dl.load_model(options.folder, device=options.device)
     user = model.likes.users if options.all else options.user
-    asked = {name: getattr(options, name) for name in ("liked", "new_items", "exclude")}
-    table = model.recommend(user, options.k, **asked)
+    names = ("liked", "candidates", "new_items", "exclude", "reasons")
+    parts = model.stream(user, options.k, **{name: getattr(options, name) for name in names})
     if options.liked:
         understood = model.likes.items["title"].iloc[model.titles.rows(options.liked)]
         print(f"Liked: {'; '.join(understood)}", file=sys.stderr)
-    if options.csv:
-        sys.stdout.buffer.write(as_csv(table).encode())
-    elif table.empty:
-        print("There is no unrated item left to recommend.", file=sys.stderr)
-    else:
-        # Reasons are as long as sentences, so each follows its row without being aligned.
-        rows = table.drop(columns="because").to_string(index=False, float_format="{:.3f}".format)
-        for row, because in zip(rows.split("\n"), ["because", *table["because"]], strict=True):
-            print(f"{row}  {because}".rstrip())
+    shown = {"unit": " users", "delay": PATIENT_SECONDS, "disable": not options.all}
+    with tqdm(total=len(model.likes.users), **shown) as bar:
+        for number, table in enumerate(parts):
+            _print_list(table, options.csv, is_first=not number)
+            bar.update(table["user"].nunique())
+
+
+def similar(options: argparse.Namespace) -> None:
+    """List the items that go best with an item, from a saved duple-plus."""
+    model = dl.load_model(options.folder, device=options.device)
+    _print_list(model.similar(options.item, options.k, reasons=options.reasons), options.csv)
+
+
+def score(options: argparse.Namespace) -> None:
+    """Score pairs of a user and an item, from a saved model. It prints CSV."""
+    import pandas as pd
+
+    model = dl.load_model(options.folder, device=options.device)
+    user, item = (each if len(each) > 1 else each[0] for each in (options.user, options.item))
+    scores = pd.Series(model.score(user, item), dtype="float32")
+    _print_list(pd.DataFrame({"user": user, "item": item, "score": scores}), csv=True)
 
 
 def reproduce(options: argparse.Namespace) -> int:
@@ -112,6 +133,20 @@ def reproduce(options: argparse.Namespace) -> int:
     from duple_lite.experiments import command
 
     return command.reproduce(**{key: value for key, value in vars(options).items() if key != "run"})
+
+
+def _print_list(table: "pd.DataFrame", csv: bool, is_first: bool = True) -> None:
+    if csv:
+        sys.stdout.buffer.write(as_csv(table, header=is_first).encode())
+    elif not table.empty:
+        # Reasons are as long as sentences, so each follows its row without being aligned.
+        reasons = ["because", *table["because"]] if "because" in table else [""] * (len(table) + 1)
+        aligned = table.drop(columns="because", errors="ignore")
+        rows = aligned.to_string(index=False, float_format="{:.3f}".format)
+        for row, because in zip(rows.split("\n"), reasons, strict=True):
+            print(f"{row}  {because}".rstrip())
+    elif is_first:
+        print("There is no unrated item left to recommend.", file=sys.stderr)
 
 
 def _data(options: argparse.Namespace) -> "Dataset":

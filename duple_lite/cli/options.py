@@ -39,7 +39,9 @@ def parser() -> argparse.ArgumentParser:
     command(commands.tune, _model("duple"), *testing, _tune_options, _json)
     command(commands.compare, *testing, _compare_options)
     command(commands.fit, _model("duple-plus"), _data_options, _training_options, _fit_options)
-    command(commands.recommend, _recommend_options)
+    command(commands.recommend, _saved_model, _recommend_options, _list_options)
+    command(commands.similar, _saved_model, _similar_options, _list_options)
+    command(commands.score, _saved_model, _score_options)
     command(commands.reproduce, _reproduce_options)
     return whole
 
@@ -150,17 +152,39 @@ def _fit_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to save it")
 
 
+def _saved_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a folder that `fit` wrote")
+    parser.add_argument("--device", **DEVICE)
+
+
+def _list_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--no-reasons", dest="reasons", action="store_false", help="leave them out, to save time")
+    add("--csv", action="store_true", help="print CSV, in UTF-8")
+
+
 def _recommend_options(parser: argparse.ArgumentParser) -> None:
-    add, who = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
-    add("folder", metavar="DIR", help="a folder that `fit` wrote")
+    add, who = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     who("--user", metavar="ID", help="the user to recommend to")
-    who("--liked", nargs="+", metavar="ITEM", help="what a new user likes: titles or ids")
     who("--all", action="store_true", help="recommend to every user")
+    about = "what --user, or else a new user, has just liked: titles or ids, the earliest first"
+    add("--liked", nargs="+", metavar="ITEM", help=about)
+    add("--candidates", nargs="+", metavar="ITEM", help="rank only these titles or ids")
     add("--exclude", nargs="+", default=[], metavar="ITEM", help="titles or ids to leave out")
     add("--new-items", nargs="+", metavar="TEXT", help="rank these texts in place of the catalogue")
-    add("-k", type=int, default=10, metavar="N", help="items for each user (default: 10)")
-    add("--csv", action="store_true", help="print CSV, in UTF-8")
-    add("--device", **DEVICE)
+    add("-k", type=int, metavar="N", help="items for each user (default: 10, or all candidates)")
+
+
+def _similar_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("item", nargs="+", metavar="ITEM", help="titles or ids, each of which gets a list")
+    add("-k", type=int, default=10, metavar="N", help="items in each list (default: 10)")
+
+
+def _score_options(parser: argparse.ArgumentParser) -> None:
+    several: dict[str, Any] = {"nargs": "+", "required": True, "metavar": "ID"}
+    parser.add_argument("--user", help="one user, or one for each item", **several)
+    parser.add_argument("--item", help="one item, or one for each user", **several)
 
 
 def _reproduce_options(parser: argparse.ArgumentParser) -> None:

@@ -39,6 +39,8 @@ class Likes:
     attributes: Attributes
     times: np.ndarray | None = None
     """When each like was given, if that is known, in the order of the entries of ``matrix``."""
+    horizon: str | None = None
+    """In a split, when the hidden likes come: ``later``, ``next``, or at ``any`` time."""
 
     def frame(self, users: np.ndarray, items: np.ndarray, **more: Any) -> pd.DataFrame:
         """Pairs of row numbers as a table of ids, with further columns unless they are ``None``."""

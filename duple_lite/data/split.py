@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from duple_lite.data import timeline
-from duple_lite.data.dataset import TEST, VALIDATION, Dataset, Likes, digest, pair_matrix
+from duple_lite.data.dataset import TEST, TRAINING, VALIDATION, Dataset, Likes, digest, pair_matrix
 
 SAMPLED = 100
 PAD = -1
@@ -135,6 +135,7 @@ def leave_one_out(likes: Likes, seed: int = 0, latest: bool = False) -> Split:
     They are random likes, or else the ``latest``. The validation set is made from what the test set
     leaves, so it knows nothing of it.
     """
+    likes = replace(likes, horizon="next" if latest else "any")
     rest, test = _hide_one(likes, (seed, 0), 1, latest)
     return Split(*hold_out_validation(rest, seed, latest), test)
 
@@ -152,7 +153,7 @@ def split_by_time(data: Dataset, seed: int = 0, cuts: Sequence[Any] = timeline.C
     out.
     """
     past, later = timeline.cut(data, cuts, seed)
-    train, held = past.likes, []
+    train, held = replace(past.likes, horizon="later"), []
     known = train.matrix
     for ratings, number in zip(later, (1, 0), strict=True):
         likes = ratings[ratings["rating"] >= data.like_from]
@@ -167,18 +168,21 @@ def split_by_time(data: Dataset, seed: int = 0, cuts: Sequence[Any] = timeline.C
 def split_as_given(data: Dataset, seed: int = 0) -> Split:
     """The parts that the data came in. Without a validation part, one is drawn from training."""
     parts = data.ratings["part"].to_numpy()[data.like_rows]
-    rest, test = _hide(data.likes, parts == TEST, (seed, 0))
+    likes = replace(data.likes, horizon=timeline.horizon(data.likes, parts != TRAINING))
+    rest, test = hide(likes, parts == TEST, (seed, 0))
     if not (data.ratings["part"] == VALIDATION).any():
         return Split(*hold_out_validation(rest, seed), test)
-    return Split(*_hide(rest, parts[parts != TEST] == VALIDATION, (seed, 1)), test)
+    return Split(*hide(rest, parts[parts != TEST] == VALIDATION, (seed, 1)), test)
 
 
 def without_validation(split: Split, data: Dataset) -> Split:
     """The same test set, with the validation likes back among those to learn from."""
     hidden = pair_matrix(split.test.users, split.test.items, split.test.known.shape)
     numbered = data.likes.matrix.astype(np.int8) + hidden
-    rest, _ = _hide(data.likes, numbered.data > 1, split.test.seed)
-    return Split(*_hide(rest, np.zeros(rest.matrix.nnz, bool), split.validation.seed), split.test)
+    rest, _ = hide(
+        replace(data.likes, horizon=split.train.horizon), numbered.data > 1, split.test.seed
+    )
+    return Split(*hide(rest, np.zeros(rest.matrix.nnz, bool), split.validation.seed), split.test)
 
 
 def _hide_one(
@@ -188,10 +192,10 @@ def _hide_one(
     if latest:
         assert likes.times is not None
         eligible = timeline.latest_of_each(users, likes.times)
-    return _hide(likes, timeline.one_of_each(users, eligible, at_least, seed), seed)
+    return hide(likes, timeline.one_of_each(users, eligible, at_least, seed), seed)
 
 
-def _hide(likes: Likes, hidden: np.ndarray, seed: tuple[int, int]) -> tuple[Likes, HeldOut]:
+def hide(likes: Likes, hidden: np.ndarray, seed: tuple[int, int]) -> tuple[Likes, HeldOut]:
     """Take out the likes that ``hidden`` marks, which has an entry for each like in order."""
     users, items = (side[hidden].astype(np.int64) for side in likes.matrix.nonzero())
     gone = pair_matrix(users, items, likes.matrix.shape)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from duple_lite.data.dataset import Dataset
+from duple_lite.data.dataset import Dataset, Likes
 from duple_lite.data.repeats import merge_repeats
 from duple_lite.errors import InputError
 
@@ -119,6 +119,20 @@ def locate(
 def latest_of_each(users: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Which rows have their user's latest time."""
     return times == pd.Series(times).groupby(users).transform("max").to_numpy()
+
+
+def horizon(likes: Likes, hidden: np.ndarray) -> str:
+    """Where most of the ``hidden`` likes lie, in parts that a user made.
+
+    They are ``later`` than nearly all the others, or ``next`` after their own user's others, or
+    else at ``any`` time.
+    """
+    if likes.times is None or hidden.all() or not hidden.any():
+        return "any"
+    times, users = pd.Series(likes.times), likes.matrix.nonzero()[0]
+    kept = times.mask(hidden)
+    ends = {"later": kept.quantile(0.99), "next": kept.groupby(users).transform("max")}
+    return next((name for name, end in ends.items() if (times < end)[hidden].mean() < 0.1), "any")
 
 
 def one_of_each(

@@ -154,6 +154,19 @@ def top_items(
     return _in_order(values, items)
 
 
+@torch.no_grad()
+def pair_scores(model: Model, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The score of each pair of a user and an item. Each user is scored once."""
+    (people, owners), found = np.unique(users, return_inverse=True), np.zeros(len(users))
+    order, nothing = np.argsort(owners), sparse.csr_array((len(people), model.n_items), dtype=bool)
+    firsts = owners[order].searchsorted(np.arange(len(people) + 1))
+    for part, scores in _catalogue_scores(model, people, nothing):
+        pairs = order[firsts[part.start] : firsts[part.stop]]
+        places = torch.as_tensor(np.array([owners[pairs] - part.start, items[pairs]]))
+        found[pairs] = scores[tuple(places.to(scores.device))].cpu().numpy()
+    return found
+
+
 def _in_order(values: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order = np.lexsort((items, -values))
     return np.take_along_axis(values, order, 1), np.take_along_axis(items, order, 1)

@@ -26,6 +26,7 @@ MODELS = {
     "narre": "narre.NARRE",
     "narre-plain": "narre.PlainNARRE",
     "popularity": "popularity.Popularity",
+    "trending": "trending.Trending",
     "content": "content.Content",
     "ease": "ease.EASE",
     "ease-plain": "ease.PlainEASE",

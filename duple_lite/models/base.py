@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -50,6 +50,8 @@ class Model(nn.Module):
             changes = {"scores_slices": False, "scorer": Model.scorer}
         if changes:
             changes["options"] = Model.options  # a parent's options would score in its old way
+        if "solve" in own:
+            changes["solving"] = Model.solving  # a parent's steps would skip this class's solve
         for name in changes.keys() - own.keys():
             setattr(cls, name, changes[name])
 
@@ -66,6 +68,11 @@ class Model(nn.Module):
 
     def solve(self, likes: Likes) -> None:
         """Learn whatever has a closed form."""
+
+    def solving(self, likes: Likes) -> Iterator[str]:
+        """``solve``, for a model that takes long enough to name each step as it begins."""
+        yield "solving"
+        self.solve(likes)
 
     def scores(self, users: Tensor) -> Tensor:
         """Every item's score (users, items), for users (users,)."""
@@ -115,11 +122,24 @@ class Model(nn.Module):
         """How the user's preferences for some attributes relate to one another."""
         raise NotImplementedError("learns no relations between attributes. Use duple")
 
+    def histories_of(self, likes: Likes, users: np.ndarray) -> sparse.csr_array:
+        """A row of each user's likes. A model that knows their times weights them by recency."""
+        return likes.matrix[users]
+
+    def most_liked(self, likes: Likes) -> tuple[np.ndarray, str]:
+        """Each item's score for a user who has no like, and the words for a high one."""
+        return likes.matrix.sum(axis=0), "popular"
+
     def for_newcomers(
-        self, likes: Likes, histories: sparse.csr_array, texts: list[str] | None
+        self, likes: Likes, histories: sparse.csr_array, texts: list[str] | None, horizon: str
     ) -> Model:
-        """A model whose users have these ``histories``, and whose items are ``texts`` if given."""
-        task = "score new items from their text" if texts else "recommend to a new user"
+        """A model whose users have these ``histories``, and whose items are ``texts`` if given.
+
+        The ``horizon`` is "next" for likes that were just given, and otherwise "any".
+        """
+        task = (
+            "score new items from their text" if texts else "recommend from a list of liked items"
+        )
         raise NotImplementedError(f"cannot {task}. Fit duple-plus, which can")
 
 

@@ -7,6 +7,7 @@ was at its best epoch, and its settings hold that epoch and the best of its opti
 from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
 from duple_lite import devices
 from duple_lite.data.dataset import Likes
@@ -16,7 +17,7 @@ from duple_lite.evaluation.ranking import by_option
 from duple_lite.evaluation.rating import errors
 from duple_lite.models.base import Model, TripletModel
 from duple_lite.models.rating import RatingModel
-from duple_lite.settings import Settings
+from duple_lite.settings import PATIENT_SECONDS, Settings
 from duple_lite.training.stopping import EarlyStopping, Row, Validator, run_epochs
 from duple_lite.training.trainer import Trainer
 
@@ -25,8 +26,11 @@ def learn_to_rank(
     model: Model, likes: Likes, *stoppers: EarlyStopping, seed: int = 0, **following: Any
 ) -> pd.DataFrame:
     """Solve for what has a closed form, and train the rest. ``following`` go to ``run_epochs``."""
-    with devices.seeded(seed, model.device):
-        model.solve(likes)
+    shown = {"disable": not following.get("progress"), "delay": PATIENT_SECONDS, "unit": " steps"}
+    with devices.seeded(seed, model.device), tqdm(desc=type(model).__name__, **shown) as bar:
+        for step in model.solving(likes):
+            bar.set_postfix_str(step, refresh=False)
+            bar.update()
     model.eval()
     if not isinstance(model, TripletModel):
         return pd.DataFrame(columns=["epoch", "loss", "seconds"])

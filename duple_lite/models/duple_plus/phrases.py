@@ -12,6 +12,7 @@ from scipy import sparse
 
 from duple_lite.data.attributes import Attributes, inverse_frequency, pieces, tfidf
 from duple_lite.data.dataset import Likes, pair_matrix
+from duple_lite.models.duple_plus import chance
 
 MIN_COUNT = 3
 MIN_NPMI = 0.7
@@ -49,22 +50,39 @@ def extract_phrases(texts: Iterable[str], *, join: bool = True) -> Attributes:
     return Attributes(names, _incidence(bags, names))
 
 
+def by_chance(attributes: Attributes, likes: Likes) -> sparse.csr_array:
+    """Where an item has a word that its title shares by chance, as Notting Hill does "hill".
+
+    A phrase is seldom shared by chance, and a year is no part of a name, so both stay.
+    """
+    names, has, titles = attributes.names, attributes.matrix, likes.items["title"].tolist()
+    if not chance.are_names(titles):
+        return has > has
+    pairs = zip(item_texts(likes), titles, strict=True)
+    rests, known = [text.replace(title, ",", 1) for text, title in pairs], set(names)
+    is_word = np.array([can_be_a_reason(name) and " " not in name for name in names], bool)
+    rest = _incidence([_bag(runs, known) for runs in _runs(rests)], names)
+    in_title = sparse.csr_array((has > rest) * is_word) > 0
+    doubtful = chance.chance_words(in_title, rest, likes.matrix)
+    return sparse.csr_array(doubtful * ~chance.in_numbered_series(titles)[:, None]) > 0
+
+
 def attribute_weights(
-    attributes: Attributes, texts: Iterable[str] | None = None
+    attributes: Attributes, texts: Iterable[str] | None = None, unknown: np.ndarray | int = 0
 ) -> sparse.csr_array:
     """TF-IDF vectors (items, attributes) for the items of ``attributes``, or for new ``texts``.
 
-    An unknown word has no column, but takes its share of the length as the rarest words do.
+    An unknown word has no column, but takes its share of the length as the rarest words do. Of
+    the items' own words, so many are treated as ``unknown``.
     """
     has, idf = attributes.matrix, inverse_frequency(attributes.matrix)
-    if texts is None:
-        return tfidf(has, idf).astype(np.float32)
-    known = set(attributes.names)
-    bags = [_bag(runs, known) for runs in _runs(texts)]
-    new = _incidence(bags, attributes.names)
-    unknown = np.array([len(bag) for bag in bags]) - np.diff(new.indptr)
     rarest = 1 + np.log((1 + has.shape[0]) / 2)
-    return tfidf(new, idf, unknown * rarest**2).astype(np.float32)
+    if texts is not None:
+        known = set(attributes.names)
+        bags = [_bag(runs, known) for runs in _runs(texts)]
+        has = _incidence(bags, attributes.names)
+        unknown = np.array([len(bag) for bag in bags]) - np.diff(has.indptr)
+    return tfidf(has, idf, unknown * rarest**2).astype(np.float32)
 
 
 def _tokens(text: str) -> list[str]:

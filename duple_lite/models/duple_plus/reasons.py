@@ -12,13 +12,18 @@ from torch import Tensor
 from duple_lite.data.dataset import Likes
 from duple_lite.errors import InputError
 from duple_lite.models.base import Model
-from duple_lite.models.duple_plus.shares import NONE, Targets, strongest
+from duple_lite.models.duple_plus.shares import NONE, Pairs, strongest
+from duple_lite.models.duple_plus.space import liked_only
+from duple_lite.models.duple_plus.tastes import Targets
 
 if TYPE_CHECKING:
     from duple_lite.models.duple_plus.model import DuplePlus
 
 MOST_LIKED, MOST_ATTRIBUTES = 2, 3
 """How many liked items lead a reason, and how many attributes follow."""
+TRENDING = "popular lately"
+TREND_NAMED, TREND_FIRST = 0.25, 0.5
+"""The shares of a score from which the trend is named, and is named first."""
 
 
 class Newcomers(Model):
@@ -30,7 +35,8 @@ class Newcomers(Model):
         super().__init__(likes, network.settings)
         self.network, self.histories, self.texts = network, histories, texts
         self.targets = network.targets(texts)
-        self.n_users, self.n_items = histories.shape[0], len(self.targets.unexplained)
+        self.n_users, self.n_items = histories.shape[0], len(self.targets)
+        self._anchor = network.blend.new_empty(0)
         if texts and not self.targets.attributes.nnz:
             raise InputError(
                 "The new items have no word that the model has met, so it cannot rank them. "
@@ -51,9 +57,10 @@ class Newcomers(Model):
 
 def profile(network: DuplePlus, user: int, size: int) -> pd.Series:
     """The attributes of a user's liked items that set them apart most. None is a year."""
-    history = network.histories[[user]]
+    history = liked_only(network.histories[[user]])
     mean = network.specific_mean(history)[0].cpu().numpy()
-    named = (history @ network.attributes.matrix).toarray()[0] & network.can_be_named & (mean > 0)
+    named = network.can_be_named & (mean > 0)
+    named &= (history @ network.attributes.matrix).toarray()[0] > 0
     return pd.Series(mean, network.attributes.names)[named].nlargest(size)
 
 
@@ -64,21 +71,43 @@ def sentences(
     users: np.ndarray,
     targets: Targets,
     chosen: np.ndarray,
+    scales: np.ndarray | None = None,
 ) -> list[str]:
-    """For each pair of a user and a target: "liked A and B; shares x, y with A; z with C"."""
-    names, titles, sentences = network.attributes.names.tolist(), likes.items["title"].tolist(), []
+    """For each pair of a user and a target, some of these clauses, the weightiest first.
+
+    "often follows A; liked B; shares x, y with A; z with C; popular lately"
+    """
     if not len(users):
         return []
     starts = np.diff(users, prepend=NONE) != 0  # a user's pairs are side by side
     owners = starts.cumsum() - 1
-    heads = strongest(network, histories[users[starts]], owners, targets, chosen, MOST_ATTRIBUTES)
-    for liked, attributes, behind in zip(*heads.tolist(), strict=True):
-        lead = " and ".join(titles[item] for item in liked[:MOST_LIKED] if item != NONE)
-        groups: dict[int, list[str]] = {}
-        for attribute, item in zip(attributes, behind, strict=True):
-            if attribute != NONE:
-                groups.setdefault(item, []).append(names[attribute])
-        shared = "; ".join(f"{', '.join(some)} with {titles[i]}" for i, some in groups.items())
-        clauses = [lead and f"liked {lead}", shared and f"shares {shared}"]
-        sentences.append("; ".join(filter(None, clauses)))
-    return sentences
+    pairs = Pairs(histories[users[starts]], owners, targets, chosen, scales)
+    heads = strongest(network, pairs, MOST_ATTRIBUTES)
+    titles = likes.items["title"]
+    liked, behind = (_named(titles, rows) for rows in (heads.liked[:, :MOST_LIKED], heads.behind))
+    words = _named(network.attributes.names, heads.attributes)
+    return list(map(_sentence, liked, heads.follows.tolist(), words, behind, heads.trend.tolist()))
+
+
+def _sentence(
+    liked: list[str], follows: list[bool], words: list[str], behind: list[str], trend: float
+) -> str:
+    leads: dict[str, list[str]] = {}
+    for title, it_follows in zip(liked, follows, strict=False):
+        leads.setdefault("often follows" if it_follows else "liked", []).append(title)
+    groups: dict[str, list[str]] = {}
+    for word, title in zip(words, behind, strict=False):
+        groups.setdefault(title, []).append(word)
+    clauses = [f"{verb} {' and '.join(titles)}" for verb, titles in leads.items()]
+    if shared := [f"{', '.join(some)} with {title}" for title, some in groups.items()]:
+        clauses.append(f"shares {'; '.join(shared)}")
+    if trend >= TREND_NAMED:
+        clauses.insert(0 if trend >= TREND_FIRST else len(clauses), TRENDING)
+    return "; ".join(clauses)
+
+
+def _named(names: pd.Series | pd.Index, rows: np.ndarray) -> list[list[str]]:
+    """Each row of row numbers as a list of names, without the places that are not filled."""
+    used = np.unique(rows[rows != NONE])
+    known = dict(zip(used.tolist(), names.array.take(used).tolist(), strict=True))
+    return [[known[each] for each in row if each != NONE] for row in rows.tolist()]

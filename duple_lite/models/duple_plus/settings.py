@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from duple_lite.settings import Settings, choice, number
+from duple_lite.settings import HORIZONS, Settings, choice, number
 
 TERMS = {"general": 1.0, "specific": 0.5, "covariance": 0.3, "fans": 0.3}
 """The terms of a score, each with the weight that it has until one is learned."""
+TIME_TERMS = {"recent general": 0.5, "recent specific": 0.3, "follows": 1.0, "trend": 0.5}
+"""The terms that join them where the likes have times. The last is the same for every user."""
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,24 @@ class PlusSettings(Settings):
     """Let a term's weight depend on how many likes the scored item has."""
     predicted_fans: bool = choice(True, False)
     """Give a new item a general term, from the fans of the items that share its attributes."""
+    chance_words: bool = choice(False, True)
+    """Keep even the words that two titles share by chance, such as "hill"."""
+    horizon: str = choice("auto", *HORIZONS)
+    """Which likes of a known user to predict, where the likes have times.
+
+    ``later`` is what they will like when they come back, and ``next`` is the very next like of the
+    same visit. ``any`` is a like from any time, and ignores the times. ``auto`` is ``later``,
+    except in a test, where it is whichever of the three the split hides.
+    """
+    drift: bool = choice(True, False)
+    """The two means again, with more weight on the user's recent likes."""
+    follows: bool = choice(True, False)
+    """What other users liked soon after this user's recent likes."""
+    trend: bool = choice(True, False)
+    """What everyone has liked lately, as a term and as a factor in the other terms' weights."""
+
+    @property
+    def switches(self) -> list[bool]:
+        """Whether each of ``TERMS``, and then each of ``TIME_TERMS``, is on."""
+        drifting = [self.drift and self.general, self.drift and self.specific]
+        return [*(getattr(self, term) for term in TERMS), *drifting, self.follows, self.trend]
