@@ -10,7 +10,6 @@ import json
 import re
 import time
 from collections.abc import Iterator, Sequence
-from importlib.metadata import distributions
 from itertools import product
 from pathlib import Path
 
@@ -18,15 +17,14 @@ import numpy as np
 
 import duple_lite as dl
 from benchmarks import record
-from benchmarks.future_models import STUDIES, import_libraries, tuned
-from benchmarks.peers import DATA
+from benchmarks.future_models import STUDIES, tuned
+from benchmarks.peers import DATA, import_libraries, provenance
 from benchmarks.peers_models import Contender, Task
 from benchmarks.timing import threads
 from duple_lite.data.dataset import Dataset, Likes
 from duple_lite.data.split import HeldOut, leave_one_out, split_by_time, without_validation
-from duple_lite.devices import hardware
 from duple_lite.evaluation.ranking import full_ranking
-from duple_lite.experiments.records import Record, pack, rounded, versions
+from duple_lite.experiments.records import Record, pack, rounded
 from duple_lite.files import write_atomically
 
 SEED = 10
@@ -34,7 +32,6 @@ TUNING = (0.6, 0.7)
 """The part of the log on which settings are chosen."""
 CUTS = ((0.7, 0.8), (0.8, 0.9), (0.9, 0.9))
 """Where training ends and where the test does. The last test runs to the end of the log."""
-PEERS = ("implicit", "lightfm-next", "rectools")
 
 type Round = tuple[Likes, HeldOut]
 
@@ -60,7 +57,7 @@ def tested(contender: Contender, chosen: Record, data: Dataset, test: Round) -> 
     figures = full_ranking(model, held).metrics["ndcg@10"]
     per_user[data.users.get_indexer(likes.users[held.people])] = figures
     found = rounded({"seconds": seconds, "test": float(figures.mean())})
-    return found | {"hardware": hardware(model.device), "per_user": pack(per_user)}
+    return found | provenance(model.device) | {"per_user": pack(per_user)}
 
 
 def run(study: str, data: Dataset, name: str, folder: Path, *, testing: bool = True) -> None:
@@ -69,13 +66,13 @@ def run(study: str, data: Dataset, name: str, folder: Path, *, testing: bool = T
     about = {"study": study, "data": data.name, "model": name, "tests": []}
     done: Record = json.loads(path.read_bytes()) if path.exists() else about
     contender, (tuning, *tests) = STUDIES[study][name], rounds(study, data)
+    import_libraries(name)
     if "chosen" not in done:
         done["chosen"] = tuned(name, contender, Task.whole(tuning[0], SEED), tuning[1])
         write_atomically(path, f"{json.dumps(done)}\n".encode())
     for test in tests[len(done["tests"]) :] if testing else []:
         done["tests"].append(tested(contender, done["chosen"], data, test))
-        peers = {dist.name: dist.version for dist in distributions() if dist.name.lower() in PEERS}
-        write_atomically(path, f"{json.dumps(done | {'versions': versions() | peers})}\n".encode())
+        write_atomically(path, f"{json.dumps(done)}\n".encode())
     print(f"{study:6}{data.name:21}{name}", flush=True)
 
 
@@ -91,15 +88,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--out", type=Path, default=record.FOLDER / "future", metavar="DIR", help="of the records")
     options = parser.parse_args(arguments)
     try:
-        import_libraries(options.model)
         with threads(1):
             for study, name, model in product(options.study, options.data, options.model):
                 if model in STUDIES[study]:
                     run(study, dl.load(name), model, options.out, testing=not options.tune_only)
     except dl.InputError as error:
         parser.error(str(error))
-    except ModuleNotFoundError as error:
-        parser.error(f"{error.name} is missing. CONTRIBUTING.md says how to install the peers.")
 
 
 if __name__ == "__main__":

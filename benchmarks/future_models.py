@@ -1,6 +1,5 @@
 """The contenders of ``benchmarks.future``, and how each one's settings are chosen."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
@@ -46,19 +45,6 @@ def tuned(name: str, contender: Contender, task: Task, held: HeldOut) -> Record:
         tried.append({"settings": asdict(model.settings), "validation": max(stopper.scores)})
     settings = max(tried, key=lambda trial: trial["validation"])["settings"]
     return {"settings": settings, "epochs": 0, "tried": tried, "hardware": hardware(model.device)}
-
-
-def import_libraries(models: Sequence[str]) -> None:
-    """Import now what these models need, so that no model's time includes it."""
-    needs = {
-        "duple-plus": ["gensim.models.phrases", "sklearn.feature_extraction.text"],
-        "implicit": ["implicit.cpu.als", "implicit.cpu.bpr"],
-        "LightFM": ["lightfm"],
-        "SASRec": ["benchmarks.sasrec"],
-    }
-    for start, modules in needs.items():
-        for module in modules if any(name.startswith(start) for name in models) else []:
-            import_module(module)
 
 
 def _trained(task: Task, name: str, changes: Record, *stoppers: EarlyStopping) -> Model:

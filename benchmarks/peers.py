@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
-from importlib.metadata import version
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
@@ -21,7 +21,7 @@ from benchmarks.peers_models import ABLATION, NEW_ITEMS, RANKING, Contender, Sta
 from benchmarks.timing import threads
 from duple_lite.data.dataset import Likes
 from duple_lite.data.split import Split, leave_one_out
-from duple_lite.devices import hardware
+from duple_lite.devices import CPU, choose_device, hardware
 from duple_lite.evaluation.ranking import full_ranking
 from duple_lite.experiments.peers import RENAMED
 from duple_lite.experiments.records import Record, pack, rounded, versions
@@ -38,6 +38,28 @@ PATIENCE = 3
 ALWAYS_ALLOWED = 27
 """A later split trains for at most this many epochs, or as many as the first chose."""
 NEW_SHARE = 0.2
+LIBRARIES = ("gensim", "implicit", "lightfm-next", "rectools")
+IMPORTS = {
+    "duple-plus": ["gensim.models.phrases", "sklearn.feature_extraction.text"],
+    "implicit": ["implicit.cpu.als", "implicit.cpu.bpr"],
+    "LightFM": ["lightfm"],
+    "SASRec": ["rectools", "benchmarks.sasrec"],
+}
+
+
+def import_libraries(model: str) -> None:
+    """Import now what a contender needs, so that its time does not include that."""
+    for module in next((x for start, x in IMPORTS.items() if model.startswith(start)), []):
+        if not find_spec(module.partition(".")[0]):
+            raise dl.InputError(f"{model} is missing. CONTRIBUTING.md says how to install it.")
+        import_module(module)
+
+
+def provenance(device: torch.device) -> Record:
+    """The hardware and the libraries of a run."""
+    found = {dist.name.lower(): dist for dist in distributions()}
+    peers = {name: found[name].version for name in LIBRARIES if name in found}
+    return {"hardware": hardware(device), "versions": versions() | peers}
 
 
 def hold_out_likes(likes: Likes, seed: int) -> tuple[Task, Split]:
@@ -99,7 +121,9 @@ def contest(contender: Contender, task: Task, split: Split, first: Record | None
     return max(runs, key=lambda run: run["validation"]) | {"tried": tried}
 
 
-def run(study: str, name: str, likes: Likes, seed: int, folder: Path) -> None:
+def run(
+    study: str, name: str, likes: Likes, seed: int, folder: Path, device: torch.device = CPU
+) -> None:
     """Add what is missing to the record of one study, data set and split."""
     path, first = (folder / name / f"{study}-{n}.json" for n in (seed, SEEDS[study][0]))
     task, split = (hold_out_items if study == "new-items" else hold_out_likes)(likes, seed)
@@ -109,14 +133,14 @@ def run(study: str, name: str, likes: Likes, seed: int, folder: Path) -> None:
         "data": name,
         "seed": seed,
         "fingerprint": likes.fingerprint(),
-        "hardware": hardware(torch.device("cpu")),
-        "versions": versions() | {p: version(p) for p in ("implicit", "lightfm-next", "gensim")},
         "seen": pack(task.likes.matrix.sum(axis=0)[task.asked][split.test.items] > 0),
     }
     for model, contender in STUDIES[study].items():
         if model not in models:
+            import_libraries(model)
             tuned = None if path == first else _models(first)[model]
-            models[model] = contest(contender, task, split, tuned)
+            models[model] = contest(contender, replace(task, device=device), split, tuned)
+            models[model] |= provenance(device)
             write_atomically(path, f"{json.dumps(about | {'models': models})}\n".encode())
         figures = "NDCG@10 {test:.4f} in {seconds:.1f} s".format(**models[model])
         print(f"{study:10}{name:20}{seed:<4}{model:27}{figures}", flush=True)
@@ -130,23 +154,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--data", nargs="+", default=DATA, metavar="NAME", help="named data sets (default: five)")
     add("--splits", type=int, choices=range(1, SPLITS + 1), default=SPLITS)
     add("--out", type=Path, default=record.FOLDER / "peers", metavar="DIR", help="of the records")
+    add("--device", default="cpu", help="for this library's models; times need the CPU (default)")
     options = parser.parse_args(arguments)
-    if not (find_spec("implicit") and find_spec("lightfm")):
-        parser.error("the peers are missing. Install them with: pip install -e '.[benchmark]'")
-    for module in ("gensim.models.phrases", "implicit.cpu.als", "implicit.cpu.bpr", "lightfm"):
-        import_module(module)  # now, so that no model's time includes it
     try:
+        device = choose_device(options.device)
         likes = {name: dl.load(name).likes for name in options.data}
+        with threads(1):
+            for study, split, name in product(options.study, range(options.splits), likes):
+                run(study, name, likes[name], SEEDS[study][split], options.out, device)
     except dl.InputError as error:
         parser.error(str(error))
-    with threads(1):
-        for study, split, name in product(options.study, range(options.splits), likes):
-            run(study, name, likes[name], SEEDS[study][split], options.out)
 
 
 def _models(path: Path) -> dict[str, Record]:
-    models = json.loads(path.read_bytes())["models"] if path.exists() else {}
-    return {RENAMED.get(name, name): run for name, run in models.items()}
+    """The runs in a record. An older record names its hardware once, for them all."""
+    content = json.loads(path.read_bytes()) if path.exists() else {"models": {}}
+    shared = {key: content[key] for key in ("hardware", "versions") if key in content}
+    return {RENAMED.get(name, name): shared | run for name, run in content["models"].items()}
 
 
 def _only(matrix: sparse.csr_array, keep: np.ndarray) -> sparse.csr_array:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from duple_lite.data.attributes import Attributes
 from duple_lite.data.dataset import Likes
+from duple_lite.devices import CPU
 from duple_lite.models import model_class
 from duple_lite.models.base import Model, build
 from duple_lite.models.duple_plus import DuplePlus
@@ -42,6 +43,8 @@ class Task:
     old: np.ndarray
     asked: np.ndarray
     seed: int
+    device: torch.device = CPU
+    """Where this library's models run. The peers always use the CPU."""
 
     @classmethod
     def whole(cls, likes: Likes, seed: int) -> Self:
@@ -76,14 +79,15 @@ def ours(task: Task, name: str, **changes: Any) -> Stages:
     kind = model_class(name)
     # Only duple-plus reads the text of an item that it has never met.
     likes = task.train if kind is DuplePlus else task.likes
-    model = build(kind, likes, kind.defaults.change(**changes), task.seed)
+    likes = replace(likes, horizon="any") if task.asks_for_new_items else likes
+    model = build(kind, likes, kind.defaults.change(**changes), task.seed).to(task.device)
     model.solve(likes)
     if not task.asks_for_new_items:
         yield 0, model
     elif isinstance(model, DuplePlus):
         texts = task.likes.items["text"].iloc[task.asked].tolist()
         scores = model.score_texts(model.histories, texts)
-        yield 0, Scored(likes, lambda users: scores[users], len(texts))
+        yield 0, Scored(likes, lambda users: scores[users].cpu(), len(texts))
     else:
         yield 0, Scored(likes, lambda users: model.scores(users)[:, task.asked], len(task.asked))
 

@@ -16,6 +16,7 @@ MOODS = ["bleak", "brisk", "cosy", "eerie", "grand", "quiet", "tender", "wry"]
 USERS, ITEMS = 64, 160
 QUICK = {"dim": 8, "rank": 3, "epochs": 2, "batch_size": 128, "learning_rate": 0.01}
 QUICK |= {"phrases": False}  # phrases need gensim, which a machine that only trains may lack
+QUICK |= {"horizon": "any"}  # these times mean nothing; tests/models/duple_plus has some that do
 
 RATERS = [name for name in MODELS if issubclass(model_class(name), RatingModel)]
 RANKERS = [name for name in MODELS if name not in RATERS]
@@ -59,16 +60,32 @@ def timed():
 
 def planted():
     """With ready vectors, summed from random ones for the words, so that no model needs gensim."""
-    ratings, items = frames()
+    ratings, items = timed()
     words = items.set_index("item")["text"].str.get_dummies(" ")[GENRES + MOODS]
     vectors = words[words.any(axis=1)] @ np.random.default_rng(0).random((words.shape[1], 6))
     return Dataset.from_frames(ratings, items, name="planted").with_vectors(vectors)
 
 
 def liking(likes, items=None):
-    """A data set from {user: the items that they like}."""
+    """A data set from {user: the items that they like}, which are liked in that order."""
     rows = [(user, item, 5) for user, liked in likes.items() for item in liked]
-    return Dataset.from_frames(pd.DataFrame(rows, columns=["user", "item", "rating"]), items)
+    ratings = pd.DataFrame(rows, columns=["user", "item", "rating"])
+    return Dataset.from_frames(ratings.assign(time=ratings.index), items)
+
+
+def serial(users=300, seed=0):
+    """A log with a present and with sequences, in which the genres of ``frames`` mean nothing.
+
+    Each user makes two visits, and likes a run of five neighbouring items in each. The first item
+    of a run is one of the few that are in fashion at that time.
+    """
+    random, rows = np.random.default_rng(seed), []
+    for user in range(users):
+        for day in random.uniform(0, 100, 2):
+            first = int(day // 25) * 40 + 5 * random.integers(4)
+            rows += [(f"u{user:03}", f"i{first + n:03}", 5, day + n / 1000) for n in range(5)]
+    log = pd.DataFrame(rows, columns=["user", "item", "rating", "time"])
+    return log.drop_duplicates(["user", "item"]), frames()[1]
 
 
 def settings_for(name, **changes):

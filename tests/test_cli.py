@@ -233,3 +233,29 @@ def test_a_model_that_fills_the_disk_exits_with_1(run, monkeypatch):
     status, _, err = run("fit planted --model popularity --out model")
     assert status == 1
     assert "No space left" in err
+
+
+def test_the_serving_commands_print_what_the_library_returns(run, fitted, monkeypatch):
+    (model := fitted("duple-plus")).save("model")
+    monkeypatch.setattr("duple_lite.listing.ROWS_AT_ONCE", 50)
+    pairs = {"user": "u001", "item": ["i002", "i003"]}
+    expected = {
+        "recommend model --all -k 3 --csv": model.recommend(model.likes.users, 3),
+        "recommend model --user u001 --liked i002 --csv": model.recommend("u001", liked="i002"),
+        "recommend model --user u001 --candidates i002 i003 --no-reasons --csv": model.recommend(
+            "u001", candidates=pairs["item"], reasons=False
+        ),
+        "similar model i002 i003 -k 2 --csv": model.similar(pairs["item"], 2),
+        "score model --user u001 --item i002 i003": pd.DataFrame(
+            pairs | {"score": model.score(**pairs)}
+        ),
+    }
+    for line, table in expected.items():
+        status, out, _ = run(f"{line} --device cpu")
+        assert status == 0
+        pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), table, check_dtype=False)
+    assert "because" not in run("similar model i002 --no-reasons")[1]
+    for line, message in {"": "Say who", "--all --liked i002": "not with --all"}.items():
+        status, _, error = run(f"recommend model {line}")
+        assert status == 2
+        assert message in error

@@ -19,7 +19,7 @@ def test_validation_chooses_the_epoch_although_another_is_best_on_the_test(data)
     def knowing(held):
         scores = torch.zeros(data.likes.matrix.shape)
         scores[held.users, held.items] = 1
-        return Scored(data.likes, lambda users: scores[users])
+        return Scored(data.likes, lambda users: scores[users], scores.shape[1])
 
     stages = enumerate(map(knowing, [split.test, split.validation, *[split.test] * 9]), 1)
     run = peers.follow(stages, split, np.inf, tuning=False)

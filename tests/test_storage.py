@@ -65,7 +65,7 @@ def test_a_loaded_model_predicts_the_same_ratings_without_gensim(
 
 def test_a_model_is_json_and_safetensors_alone(saved):
     assert set(contents(saved)) == {"model.json", weights(saved).name}
-    assert json.loads((saved / "model.json").read_text())["version"] == 3
+    assert json.loads((saved / "model.json").read_text())["version"] == 4
     assert "network.to_attributes" in safetensors.torch.load_file(weights(saved))
 
 

@@ -46,12 +46,13 @@ def read(folder: str | Path) -> pd.DataFrame:
 
 
 def _runs(record: Record) -> Iterator[Record]:
-    about = {key: record[key] for key in ("study", "data", "seed", "hardware")}
+    about = {key: record[key] for key in ("study", "data", "seed")}
     seen = unpack(record["seen"]) > 0
     for model, run in record["models"].items():
         per_user = 100 * unpack(run["per_user"])
         yield about | {
             "model": RENAMED.get(model, model),
+            "hardware": (record | run)["hardware"],
             "ndcg": 100 * run["test"],
             "on_seen": pd.Series(per_user[seen]).mean(),
             "unseen": 100 * (~seen).mean(),
@@ -67,6 +68,11 @@ def means(runs: pd.DataFrame, study: str, column: str = "ndcg") -> pd.DataFrame:
     table = own.groupby(["model", "data"])[column].mean().unstack()
     table = table.reindex(index=own["model"].unique(), columns=own["data"].unique())
     return table.rename_axis(index=None, columns=None)
+
+
+def timed_alike(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of those splits on which every model had the same hardware."""
+    return runs[runs.groupby(["study", "data", "seed"])["hardware"].transform("nunique") == 1]
 
 
 def best_rivals(runs: pd.DataFrame, study: str) -> pd.Series:

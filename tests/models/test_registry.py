@@ -11,7 +11,19 @@ import duple_lite as dl
 from duple_lite.models import MODELS
 from duple_lite.models.base import ALL
 from tests.models.own import OWN
-from tests.planted import RANKERS, TRAINED, frames, genre, liking, quick, same_weights, untrained
+from tests.planted import (
+    RANKERS,
+    TRAINED,
+    frames,
+    genre,
+    liking,
+    quick,
+    same_weights,
+    timed,
+    untrained,
+)
+
+IMPERSONAL = ("popularity", "trending")
 
 
 def test_an_unknown_model_is_named_beside_the_known_ones(data):
@@ -32,7 +44,7 @@ def test_a_seed_gives_one_result_whatever_the_global_random_state(data, evaluate
     assert not same_weights(first.model.network, other.model.network)
 
 
-@pytest.mark.parametrize("name", [name for name in RANKERS + OWN if name != "popularity"])
+@pytest.mark.parametrize("name", [name for name in RANKERS + OWN if name not in IMPERSONAL])
 def test_a_model_finds_the_planted_tastes(data, name):
     report = dl.evaluate(name, data, **quick(name, dim=16, epochs=25))
     table = report.model.recommend(data.users, 5)
@@ -63,7 +75,7 @@ def test_ranking_leaves_the_model_as_it_was(fitted, name):
 
 @pytest.mark.parametrize("name", RANKERS)
 def test_data_without_attributes(name, tmp_path):
-    data = dl.load(frames()[0])
+    data = dl.load(timed()[0])
     assert data.likes.stats()["attributes"] == 0
     report = dl.evaluate(name, data, **quick(name, epochs=15, learning_rate=0.02, blend=0.5))
     assert np.isfinite(report.per_user).all(axis=None)
@@ -71,7 +83,7 @@ def test_data_without_attributes(name, tmp_path):
     table = dl.load_model(tmp_path).recommend("u000", 3)
     liked_alone = r"liked i\d+ and i\d+" if name == "duple-plus" else ""
     assert list(table["because"].str.fullmatch(liked_alone)) == [True] * 3
-    assert table["score"].is_unique or name in ("popularity", "content")
+    assert table["score"].is_unique or name in (*IMPERSONAL, "content")
 
 
 @pytest.mark.parametrize("name", RANKERS + OWN)

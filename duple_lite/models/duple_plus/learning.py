@@ -22,12 +22,12 @@ from duple_lite.settings import HORIZONS
 if TYPE_CHECKING:
     from duple_lite.models.duple_plus.model import DuplePlus
 
-USUAL = {
+USUAL: dict[str, list[tuple[float, ...]]] = {
     "any": [(0, 0), (0, -0.6), (-0.7, 0.4), (-1.2, 0.4)],
     "next": [(w, 0, 0) for w in (-0.7, -1.2, -1.2, -1.2, -0.3, -1, 0.7, -1)],
     "later": [(w, 0, 0.3) for w in (0.2, -0.7, -1.2, -1.2, -0.9, -1.2, -0.2, 0.3)],
 }
-"""The blends that learning is drawn toward."""
+"""The blends that learning is drawn toward. The first fails on dense data if it is used as is."""
 WINDOW = 0.1
 """The share of the log, at its end, that is hidden to learn what comes later."""
 _RIVALS = 200
@@ -50,10 +50,11 @@ def solving(network: DuplePlus, likes: Likes) -> Iterator[str]:
 
     asked = (likes.horizon or "auto") if settings.horizon == "auto" else settings.horizon
     likes = replace(likes, times=None if asked == "any" else recency.moments(likes.times))
-    horizons, windows = ["any"], []
+    horizons, windows, blends = ["any"], [], {}
     if likes.times is not None:
         windows = list(_windows(likes))
         network.keep_times(likes.times, timeline.best_half_life(windows), asked)
+        blends = {name: torch.tensor(USUAL[name]) for name in ("later", "next")}
         horizons = [network.horizon] if likes.horizon else list(HORIZONS)  # a test asks for one
     # A very large catalogue gets fewer cases, since each one scores all of it.
     wanted = min(settings.holdout, max(_ENOUGH_PEOPLE, _MOST_SCORES // network.n_items))
@@ -61,7 +62,10 @@ def solving(network: DuplePlus, likes: Likes) -> Iterator[str]:
     for horizon in horizons if wanted else []:
         yield f"weighing the terms for {horizon} likes"
         holdouts = iter(windows) if horizon == "later" else _single_likes(likes, horizon, random)
-        _learn(network, horizon, holdouts, wanted, likes, random)
+        if (blend := _learn(network, horizon, holdouts, wanted, likes, random)) is not None:
+            blends[horizon] = blend
+    for horizon, blend in blends.items():
+        network.blend_of(horizon).copy_(blend)
     yield "solving"
     network.asked_about = np.inf
     _solve_general(network, likes, random)
@@ -97,9 +101,10 @@ def _learn(
     wanted: int,
     whole: Likes,
     random: np.random.Generator,
-) -> None:
-    """Gather ``wanted`` hidden likes with their rivals, and learn this horizon's blend on them."""
-    cases = []
+) -> Tensor | None:
+    """This horizon's blend, learned on up to ``wanted`` hidden likes, if there are any."""
+    cases: list[tuple[Tensor, Tensor, Tensor]] = []
+    rivals = min(_RIVALS, math.ceil(_is_liked(whole).sum() / 2))
     for rest, held in holdouts:
         # A user with many hidden likes says less with each, as it is in their NDCG.
         weights = np.bincount(held.owners)[held.owners] ** -0.5
@@ -110,17 +115,17 @@ def _learn(
         some = replace(held, users=held.users[chosen], items=held.items[chosen])
         # An item that nobody likes could not have been hidden, so it is no rival.
         can_rival = _is_liked(rest if horizon == "later" else whole)
-        cases += _cases(network.at(horizon), some, can_rival)
+        cases += _cases(network.at(horizon), some, can_rival, rivals)
         if not (wanted := wanted - len(chosen)):
             break
-    if sum(len(weights) for *_, weights in cases):
-        terms, traits, weights = (torch.cat(x, -2) for x in zip(*cases, strict=True))
-        learnt = learn_blend(terms, traits, terms.new_tensor(USUAL[horizon]), weights[:, 0])
-        network.at(horizon).blend_in_use.copy_(learnt)
+    if not sum(len(each) for *_, each in cases):
+        return None
+    terms, traits, shares = (torch.cat(x, -2) for x in zip(*cases, strict=True))
+    return learn_blend(terms, traits, terms.new_tensor(USUAL[horizon]), shares[:, 0])
 
 
 def _cases(
-    network: DuplePlus, held: HeldOut, can_rival: np.ndarray
+    network: DuplePlus, held: HeldOut, can_rival: np.ndarray, count: int
 ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
     """The scaled terms and the traits of each hidden item and its best rivals, and its weight.
 
@@ -138,7 +143,7 @@ def _cases(
         scores, rows = blended(terms, scales, blend), owners[pairs] - people.start
         own = scores[rows, hidden[pairs]]
         scores[(as_columns(held.known[held.people[people]], scores).T > 0) | barred] = -torch.inf
-        rivals = scores.topk(min(_RIVALS, math.ceil(can_rival.sum() / 2)))
+        rivals = scores.topk(count)
         last = rivals.values[rows, -1]
         (near,) = ((own > last) & last.isfinite()).nonzero(as_tuple=True)
         rows = rows[near, None]

@@ -126,7 +126,7 @@ class DuplePlus(Tastes):
     def terms(self, histories: sparse.csr_array) -> tuple[Tensor, Tensor]:
         """The raw terms (terms, items, histories), and the scales (terms, 1, histories) of each."""
         liked = liked_only(histories)
-        terms = self.blend.new_zeros(len(self.blend_in_use), *histories.shape).mT
+        terms = self.blend.new_zeros(len(self.blend_of(self.horizon)), *histories.shape).mT
         self.add_terms(terms[: len(TERMS)], liked)
         if self.horizon != "any":
             assert self.timeline is not None
@@ -136,10 +136,9 @@ class DuplePlus(Tastes):
             terms[-1] = self.trend[:, None]
         return terms, self._scales(terms, liked)
 
-    @property
-    def blend_in_use(self) -> Tensor:
-        """The blend of this model's horizon."""
-        return self.get_buffer("blend" if self.horizon == "any" else f"{self.horizon}_blend")
+    def blend_of(self, horizon: str) -> Tensor:
+        """The blend for one horizon."""
+        return self.get_buffer("blend" if horizon == "any" else f"{horizon}_blend")
 
     def weights(self, targets: Targets | None = None) -> Tensor:
         """Each term's weight (terms, items) for the catalogue's items, or for the ``targets``."""
@@ -149,7 +148,7 @@ class DuplePlus(Tastes):
             traits = self.blend.new_tensor(self._popularity(np.zeros((1, len(targets)))))
         else:
             traits = self.traits[:, torch.as_tensor(targets.items, device=self.device)]
-        return item_weights(self.blend_in_use, traits)
+        return item_weights(self.blend_of(self.horizon), traits)
 
     def score_texts(self, histories: sparse.csr_array, texts: Sequence[str]) -> Tensor:
         """Scores (histories, texts) of new items, which have no likes and so no times."""
@@ -214,7 +213,9 @@ class DuplePlus(Tastes):
     def _known_scales(self) -> np.ndarray:
         """The scales (terms, users) of the users who have been scored, for their reasons to use."""
         if self.horizon not in self._kept:
-            self._kept[self.horizon] = np.full((len(self.blend_in_use), self.n_users), np.nan, "f4")
+            self._kept[self.horizon] = np.full(
+                (len(self.blend_of(self.horizon)), self.n_users), np.nan, "f4"
+            )
         return self._kept[self.horizon]
 
     def _scales(self, terms: Tensor, liked: sparse.csr_array) -> Tensor:

@@ -17,13 +17,14 @@ from duple_lite.models.base import build
 from duple_lite.models.duple_plus import DuplePlus
 from duple_lite.models.duple_plus.blend import learn_blend, smooth_ndcg
 from duple_lite.models.duple_plus.settings import TERMS
-from duple_lite.models.duple_plus.shares import NONE, explain, strongest
+from duple_lite.models.duple_plus.shares import NONE, Pairs, explain, strongest
 from duple_lite.models.duple_plus.space import Space
+from duple_lite.models.duple_plus.spread import Spread
 from tests.planted import GENRES, frames, genre, liking, same_weights
 
 
 def solved(likes, seed=0, **changes):
-    settings = DuplePlus.defaults.change(phrases=False, **changes)
+    settings = DuplePlus.defaults.change(phrases=False, horizon="any", **changes)
     network = build(DuplePlus, likes, settings, seed)
     network.solve(likes)
     return network
@@ -102,6 +103,24 @@ def test_a_low_rank_flattens_the_smaller_eigenvalues():
     assert_proportional(space.whiten(torch.eye(12)), precision)
 
 
+def test_with_few_items_the_inverse_is_exact():
+    Z = np.random.default_rng(0).normal(size=(5, 12))
+    space = Space(sparse.csr_array(Z), rank=8)
+    space.solve(2.0, None)
+    precision = np.linalg.inv(Z.T @ Z + 2 * np.eye(12))
+    assert_proportional(space.whiten(torch.eye(12)), precision)
+    assert_close(space.unexplained, (1 - np.diag(Z @ precision @ Z.T)).clip(min=0.05))
+
+
+@pytest.mark.parametrize("most_pairs", [0, 64])
+def test_the_spread_is_the_sum_of_squared_cosines_for_long_and_short_texts(monkeypatch, most_pairs):
+    monkeypatch.setattr("duple_lite.models.duple_plus.spread.MOST_PAIRS", most_pairs)
+    T = sparse.random_array((30, 12), density=0.3, format="csr", dtype="f4", random_state=0)
+    liked = sparse.random_array((4, 30), density=0.2, format="csr", dtype="f4", random_state=1)
+    assert Spread(T).by_pairs == bool(most_pairs)
+    assert_close(Spread(T)(liked), (T @ T.T).toarray() ** 2 @ liked.T)
+
+
 def test_it_learns_a_blend_and_finds_the_planted_tastes(likes):
     split = leave_one_out(likes)
     learned, fixed = solved(split.train), solved(split.train, holdout=0)
@@ -112,7 +131,7 @@ def test_it_learns_a_blend_and_finds_the_planted_tastes(likes):
 def test_the_blend_goes_to_the_term_that_knows_the_hidden_item():
     terms = torch.randn(2, 300, 30, generator=torch.Generator().manual_seed(0))
     terms[1, :, 0] += 2
-    blend = learn_blend(terms, torch.zeros(300, 30), torch.zeros(2, 2))
+    blend = learn_blend(terms, torch.zeros(1, 300, 30), torch.zeros(2, 2))
     assert blend[1, 0] > blend[0, 0] + 1
 
 
@@ -233,10 +252,10 @@ def test_many_pairs_in_small_batches_give_the_heads_of_their_explanations(
             [behind[0] for behind in why.reasons.values()],
         ]
         expected.append([[*each, NONE, NONE][:2] for each in lists])
-    for module in ("shares", "model"):
+    for module in ("shares", "tastes"):
         monkeypatch.setattr(f"duple_lite.models.duple_plus.{module}._CELLS_AT_ONCE", 1)
-    heads = strongest(network, likes.matrix, owners, targets, chosen, 2)
-    assert heads.transpose(1, 0, 2)[::5].tolist() == expected
+    heads = strongest(network, Pairs(likes.matrix, owners, targets, chosen), 2)
+    assert np.stack([heads.liked, heads.attributes, heads.behind], 1)[::5].tolist() == expected
 
 
 def test_a_seed_gives_one_model(likes, network):

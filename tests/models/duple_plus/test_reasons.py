@@ -85,11 +85,11 @@ def test_a_readers_tags_and_scripts_give_reasons(column, words, shared):
     assert (best["item"], best["because"]) == ("b", f"liked a; shares {shared} with a")
 
 
-def test_users_with_no_like_or_nothing_left_get_no_reasons():
+def test_users_with_no_like_or_nothing_left():
     ratings = pd.DataFrame({"user": list("xxyz"), "item": list("abac"), "rating": [5, 5, 5, 1]})
     items = pd.DataFrame({"item": list("abc"), "text": ["red wine", "red hat", "blue hat"]})
     model = fit(dl.load(ratings, items, quiet=True, like_from=4))
-    assert list(model.recommend("z")["because"]) == ["", ""]
+    assert list(model.recommend("z")["because"]) == ["no likes yet, so this is what is popular"] * 2
     assert list(model.recommend("z", new_items="red")["because"]) == [""]
     assert model.profile("z").empty
     assert model.explain("z", "a") == []
@@ -100,7 +100,7 @@ def test_users_with_no_like_or_nothing_left_get_no_reasons():
     ("keywords", "message"),
     [
         ({}, "either a user"),
-        ({"user": "u000", "liked": "i000"}, "either a user"),
+        ({"user": ["u000", "u001"], "liked": "i000"}, "belong to one user"),
         ({"liked": []}, "at least one liked"),
         ({"liked": ["i000", "Flim i077"]}, "no item 'Flim i077'. The nearest are 'Film i077'"),
         ({"user": "u000", "new_items": []}, "at least one item"),
