@@ -24,6 +24,8 @@ SECTIONS = {
     "commands": "command_line:commands",
     "reading": "own_data:reading",
     "recommending": "own_data:recommending",
+    "serving": "serving:measure",
+    "serving-shapes": "serving:shapes",
     "gpu": "gpu:measure",
 }
 ONLY_BY_NAME = ["large-every-user"]

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 Figures = dict[str, Any]
 """What a section measured: numbers by name, in groups where there are several of a kind."""
 
@@ -44,8 +45,7 @@ def peak_bytes(device: torch.device) -> int:
     """The most memory that this process has held on ``device``."""
     if device.type == "cuda":
         return torch.cuda.max_memory_allocated(device)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
 
 
 @contextmanager

@@ -61,6 +61,13 @@
     for (const table of box.querySelectorAll("table")) pin(table, MOST_PINNED * box.clientWidth);
   }
 
+  // A printed sentence often ends in its result, so it wraps. Printed columns must stay aligned.
+  function wrapPrintedSentences() {
+    for (const output of document.querySelectorAll(".cell_output .output.stream pre")) {
+      output.classList.toggle("sentences", !/\S {2,}\S/.test(output.textContent));
+    }
+  }
+
   // A box is measured again when it changes size, as when its fold opens or its math is set.
   function watchWideBoxes() {
     const observer = new ResizeObserver((changes) =>
@@ -97,6 +104,7 @@
 
   addEventListener("DOMContentLoaded", () => {
     keepPunctuationWithMath();
+    wrapPrintedSentences();
     watchWideBoxes();
     printInTheLightTheme();
     // A screen reader would say "Toggle hidden content" in place of each fold's own words.

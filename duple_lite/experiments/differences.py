@@ -44,7 +44,7 @@ BASELINES = pairs(
 """The pairs of baselines on which Section 4.3 remarks, with the one that it puts ahead first."""
 VARIANTS: Pairs = {
     **pairs(("duple", "duple-diag"), ("duple", "duple-iden"), ("duple-diag", "duple-iden")),
-    "DUPLE-iden less the mean baseline": (["duple-iden"], grids.BASELINES),
+    "DUPLE-iden less the mean of all six baselines": (["duple-iden"], grids.BASELINES),
 }
 """The pairs on which Section 4.4 remarks."""
 

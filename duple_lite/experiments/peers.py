@@ -27,22 +27,27 @@ def read(folder: str | Path) -> pd.DataFrame:
     ``ndcg`` is the mean of ``per_user``. ``on_seen`` leaves out the users whose test item has no
     training like, and ``unseen`` is the percentage of those.
     """
-    where = Path(folder).expanduser().resolve()
-    order = dict.fromkeys([*DATA, *DATASETS])
-    paths = [path for data in order for path in sorted((where / data).glob("*.json"))]
-    if not paths:
-        fault = "holds no records" if where.exists() else "does not exist"
-        raise InputError(
-            f"{where} {fault}. Name the folder that `python -m benchmarks.peers --out` wrote, "
-            "which has a folder in it for each data set. The book's own is data/benchmarks/peers."
-        )
     rows: list[Record] = []
-    for path in paths:
+    for path in record_paths(folder, "*.json", "peers"):
         try:
             rows += _runs(json.loads(path.read_bytes()))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a record of benchmarks.peers: {error!r}.") from error
     return pd.DataFrame(rows)
+
+
+def record_paths(folder: str | Path, pattern: str, name: str) -> list[Path]:
+    """The records that the benchmark ``name`` wrote, in the order of their data sets."""
+    where = Path(folder).expanduser().resolve()
+    order = dict.fromkeys([*DATA, *DATASETS])
+    paths = [path for data in order for path in sorted((where / data).glob(pattern))]
+    if not paths:
+        fault = "holds no records" if where.exists() else "does not exist"
+        raise InputError(
+            f"{where} {fault}. Name the folder that `python -m benchmarks.{name} --out` wrote, "
+            f"which has a folder for each data set. The book's own is data/benchmarks/{name}."
+        )
+    return paths
 
 
 def _runs(record: Record) -> Iterator[Record]:

@@ -25,6 +25,7 @@ _MODELS = {
     "narre": ("NARRE", BROWN, "h"),
     "narre-plain": ("NARRE without attributes", "#A07947", "3"),
     "popularity": ("Popularity", GREY, "X"),
+    "trending": ("Trending", "#B8336A", "4"),
     "content": ("Content", SAND, "H"),
     "ease": ("EASE with attributes", GREEN, "d"),
     "ease-plain": ("Plain EASE", FOREST, "8"),

@@ -33,8 +33,9 @@ CLAIMS: dict[str, Claim[Rankings]] = {
         "Attributes help",
         "Section 4.3, observation 2",
         "A model must be ahead of the same model without attributes. The paper compares two groups "
-        "of methods, but those differ in much else. Our pairs are AMR, NARRE, DUPLE and EASE, each "
-        "against its plain form, and ex-DVMF against DVMF, which share one guessed network.",
+        "of methods, but those differ in much else. The pairs that count, once they are run, are "
+        "AMR, NARRE, DUPLE and EASE, each against its plain form, and ex-DVMF against DVMF, which "
+        "share one guessed network.",
         cases.attributes_help,
     ),
     "sparse": Claim(

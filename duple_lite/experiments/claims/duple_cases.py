@@ -191,7 +191,14 @@ def most_have_a_reason(found: Rankings) -> Cases:
         runs = found.explained(data, "coverage")
         shares = [100 * run["explanations"]["coverage"] for run in runs]
         share = _by_seed("The percentage with a reason", "per cent", shares)
-        yield Case((data,), [replace(share, claimed=(50, math.inf))])
+        estimates = {key: partial(_within_100, each) for key, each in share.estimates.items()}
+        yield Case((data,), [replace(share, estimates=estimates, claimed=(50, math.inf))])
+
+
+def _within_100(estimate: Callable[[int], Difference], among: int) -> Difference:
+    """A percentage's interval, cut off where a percentage must end."""
+    found = estimate(among)
+    return replace(found, low=np.maximum(found.low, 0), high=np.minimum(found.high, 100))
 
 
 def unexplained_can_be_right(found: Rankings) -> Cases:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
 
+from duple_lite.data.named import DATASETS
 from duple_lite.experiments import showing
 from duple_lite.experiments.claims.picture import MARKS, RECIPES, SUBJECTS
 from duple_lite.experiments.claims.rules import (
@@ -70,14 +71,14 @@ def every_claim(verdicts: Sequence[Verdict]) -> Html:
         parts.append(
             _table([subject, *_recipes(rows[0])], lines)
             if rows
-            else f"<p><b>{subject}:</b> {NOT_RUN}.</p>"
+            else f"<p><b>{subject}:</b> {NOT_RUN} with tuning, so there is no verdict.</p>"
         )
     return Html("".join(parts))
 
 
 def evidence(verdicts: Sequence[Verdict], model: str) -> str:
     """Markdown with a fold for each claim about a model: its test, its tallies and its cases."""
-    return "\n\n".join(map(_evidence, _rows(verdicts, model))) or "Not run."
+    return "\n\n".join(map(_evidence, _rows(verdicts, model))) or "Not run with tuning."
 
 
 def _rows(verdicts: Sequence[Verdict], model: str) -> list[Row]:
@@ -138,8 +139,10 @@ def _notes(planned: list[Finding], run: list[Finding]) -> Iterator[str]:
         every = all(reading.covers == SEEDS_ALONE for reading in readings)
         yield f"{'These' if every else 'Some of these'} ranges cover the {SEEDS_ALONE}."
     data = _absent(planned, run, lambda finding: finding.case.data)
-    if data:
-        yield f"Not run on {showing.places(data)}."
+    if own := [name for name in data if not DATASETS[name].stand_in]:
+        yield f"Not run on {showing.places(own)}."
+    if others := [name for name in data if name not in own]:
+        yield f"There is no figure for {showing.places(others)}."
     near = [finding for finding in planned if not set(finding.case.data) & set(data)]
     if details := _absent(near, run, lambda finding: [finding.case.detail]):
         yield f"Not run for {showing.listed(details, '{}')}."

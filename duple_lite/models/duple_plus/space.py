@@ -46,12 +46,11 @@ class Space(nn.Module):
         basis = self.factor.new_tensor(random.standard_normal(self.factor.shape, np.float32))
         for _ in range(_POWER_STEPS):
             basis = torch.linalg.qr(self.total(self.match(basis))).Q.contiguous()
-        projected = self.match(basis)
-        values, rotation = torch.linalg.eigh((projected.T @ projected).double())
+        values, rotation = torch.linalg.eigh((basis.T @ self.total(self.match(basis))).double())
         variances = values.clamp(min=0) + ridge  # in ascending order
         rotation = (rotation * (1 - variances[0] / variances).sqrt()).to(basis.dtype)
         self.factor.copy_(basis @ rotation)
-        removed = torch.linalg.vector_norm(projected @ rotation, dim=1).square()
+        removed = torch.linalg.vector_norm(self.match(self.factor), dim=1).square()
         lengths = removed.new_tensor(self.vectors.power(2).sum(axis=1))
         self.unexplained.copy_((1 - (lengths - removed) / variances[0]).clamp(_MIN_UNEXPLAINED))
 
