@@ -35,6 +35,7 @@ parts:
       - file: notebooks/17_own_data
       - file: notebooks/18_speed
       - file: notebooks/19_playground
+      - file: notebooks/20_future
   - caption: Reference
     chapters:
       - file: book/paper_index

@@ -73,6 +73,7 @@ def hold_out_items(likes: Likes, seed: int) -> tuple[Task, Split]:
 
     One of a user's hidden likes is the test, and another chooses settings and epochs.
     """
+    likes = replace(likes, times=None)
     is_new = np.random.default_rng(seed).random(len(likes.items)) < NEW_SHARE
     old, new = np.flatnonzero(~is_new), np.flatnonzero(is_new)
     kept, hidden = _only(likes.matrix, ~is_new), columns(likes, new)

@@ -79,7 +79,6 @@ def ours(task: Task, name: str, **changes: Any) -> Stages:
     kind = model_class(name)
     # Only duple-plus reads the text of an item that it has never met.
     likes = task.train if kind is DuplePlus else task.likes
-    likes = replace(likes, horizon="any") if task.asks_for_new_items else likes
     model = build(kind, likes, kind.defaults.change(**changes), task.seed).to(task.device)
     model.solve(likes)
     if not task.asks_for_new_items:
