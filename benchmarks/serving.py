@@ -25,8 +25,6 @@ SHAPES = (
     Shape("many items", 300, 200_000, 400_000, 3_000),
     Shape("many users", 200_000, 300, 1_000_000, 100),
 )
-MOST_SCORES = 60_000_000
-"""A larger shape serves only as many of its users as make this many pairs with its items."""
 ASKED_ALONE = 30
 
 
@@ -57,13 +55,12 @@ def _shape(shape: Shape, device: torch.device) -> Figures:
     ratings, items = shape.frames()
     times = np.random.default_rng(0).random(len(ratings))
     data = Dataset.from_frames(ratings.assign(time=times), items.rename(columns={"title": "text"}))
-    users = data.likes.users[: MOST_SCORES // shape.items]
+    users = data.likes.users
     model, fitting = _cpu(lambda: dl.fit("duple-plus", data, device=str(device), progress=False))
     serving = _cpu(lambda: sum(map(len, model.stream(users))))[1]
     return {
         **data.likes.stats(),
         "seconds to fit": fitting,
-        "users served": len(users),
         "seconds to serve them": serving,
         "milliseconds for one user": _alone(model),
         "peak gigabytes": peak_bytes(device) / 1e9,

@@ -94,7 +94,8 @@ def test_fit_and_then_recommend(run, fitted):
 
 
 def test_the_default_fit_serves_a_new_user_and_new_items(run, fitted):
-    assert "Saved duple-plus" in run("fit planted --out model --device cpu --set phrases=false")[1]
+    fit = "fit planted --out model --device cpu --set phrases=false --set horizon=any"
+    assert "Saved duple-plus" in run(fit)[1]
     model = fitted("duple-plus")
     for options, keywords in [
         ("--liked i002 i006", {"liked": ["i002", "i006"]}),
@@ -141,7 +142,7 @@ def test_a_user_with_nothing_left_is_told_so(run):
         ("fit planted --out .", "holds other files"),
         ("recommend nowhere --all", "not a saved model"),
         ("recommend model --user nobody", "no user 'nobody'"),
-        ("recommend model --liked i001", "popularity cannot recommend to a new user"),
+        ("recommend model --liked i001", "popularity cannot recommend from a list of liked items"),
         ("recommend model --all --new-items wry", "popularity cannot score new items"),
         ("recommend model --all -k 0", "k must be"),
     ],
@@ -155,7 +156,9 @@ def test_bad_input_exits_with_2_and_one_message(run, fitted, line, message):
     assert message in err
 
 
-@pytest.mark.parametrize("line", ["", "fit planted", "recommend model", "fit planted --set dim"])
+@pytest.mark.parametrize(
+    "line", ["", "fit planted", "recommend model --all --user u", "fit planted --set dim"]
+)
 def test_a_malformed_command_exits_with_2_and_its_usage(run, line):
     status, out, err = run(line)
     assert (status, out) == (2, "")

@@ -85,6 +85,7 @@ def test_evaluate_takes_a_path(files, evaluated):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_user_with_no_like_is_kept_and_gets_nothing_that_they_rated(name):
     ratings = pd.concat([frames()[0], GRUMP])
+    ratings = ratings.assign(time=range(len(ratings))) if name == "trending" else ratings
     best = dl.fit(name, ratings, **quick(name)).recommend("grump", 1000)
     assert set(best["item"]) == set(ratings["item"]) - set(GRUMP["item"])
     if name in RANKERS:
@@ -92,11 +93,12 @@ def test_a_user_with_no_like_is_kept_and_gets_nothing_that_they_rated(name):
         assert list(best["score"][:5]) == list(likes.drop(GRUMP["item"])[:5])
 
 
-def test_a_user_with_no_like_is_given_no_reasons():
+def test_a_user_with_no_like_is_told_that_the_list_is_the_popular_one():
     ratings, items = frames()
     model = dl.fit("duple", dl.load(pd.concat([ratings, GRUMP]), items), **quick("duple"))
-    explained = (best := model.recommend(["grump", "u000"]))[best["because"] != ""]
-    assert set(explained["user"]) == {"u000"}
+    best = model.recommend(["grump", "u000"])
+    told = best["because"] == "no likes yet, so this is what is popular"
+    assert list(told) == list(best["user"] == "grump")
 
 
 @pytest.mark.parametrize("call", [dl.evaluate, dl.fit])

@@ -13,6 +13,13 @@ from duple_lite.experiments.records import unpack
 
 TESTS = {"time": 3, "last": 1}
 """How many tests a finished run of each study has."""
+VARIANTS = {
+    "no times": "Over no times at all",
+    "no drift": "Over no drifting means",
+    "no follows": "Over not counting what follows",
+    "no trend": "Over no trend",
+    "other horizon": "Over the other blend",
+}
 
 
 def read(folder: str | Path) -> pd.DataFrame:
@@ -49,6 +56,16 @@ def gains(
             rows.append((data, rival, *_lead(ours - theirs, np.nanmean(theirs, 1).mean() / 100)))
     numbers = dict.fromkeys(["mean", "low", "high"], float)
     return pd.DataFrame(rows, columns=["data", "rival", *numbers]).astype(numbers)
+
+
+def earned(runs: pd.DataFrame) -> pd.DataFrame:
+    """The ``gains`` of the default model over each of its variants, in each ``test``."""
+    parts = [
+        gains(runs, study, f"{OURS}, {variant}", f"{OURS}, defaults").assign(test=test, pair=label)
+        for study, test in {"time": "Later likes", "last": "The next like"}.items()
+        for variant, label in VARIANTS.items()
+    ]
+    return pd.concat(parts)
 
 
 def _lead(differences: np.ndarray, unit: float) -> np.ndarray:

@@ -21,7 +21,7 @@ FAULTS = {
         "recommender:Recommender.predict", ".cpu()", "", "bias", NUMPY,
     ),
     "a dropped .cpu() in reasons": (
-        "models.duple_plus.shares:_take_apart", ".cpu()", "", "duple-plus", NUMPY,
+        "models.duple_plus.shares:_of_histories", ".cpu()", "", "duple-plus", NUMPY,
     ),
     "a dropped device= in sampling": (
         "training.sampling:TripletSampler.__init__", ", device=device", "", "bpr", ON_CPU,
@@ -30,7 +30,7 @@ FAULTS = {
         "models.recf.equations:_ridge", ", device=gram.device", "", "svd", ON_CPU,
     ),
     "a dropped .to()": (
-        "models.duple_plus.model:DuplePlus.score_texts", ".to(self.device)", "", "duple-plus",
+        "models.duple_plus.tastes:Tastes.terms_of_new", ".to(self.device)", "", "duple-plus",
         ON_CPU,
     ),
     "ratings on the wrong card": (

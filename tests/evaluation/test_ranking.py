@@ -1,6 +1,7 @@
 """Ranks from a table of made-up scores, against loops over that table."""
 
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -75,6 +76,7 @@ def test_sampled_ranking_in_chunks(data, scores, protocol, kind):
 
 def test_padding_is_not_a_candidate_and_users_without_likes_are_skipped():
     likes = liking({1: [0], 2: [1], 3: [2], 4: [3]}).likes
+    likes = replace(likes, times=None)
     likes.matrix[0, 0] = False
     likes.matrix.eliminate_zeros()
     test, model = leave_one_out(likes).test, Table(likes, np.tile([9, 3, 2, 1], (4, 1)))

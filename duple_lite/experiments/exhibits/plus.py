@@ -33,6 +33,13 @@ def figures(means: pd.DataFrame, form: str = "{:.2f}") -> pd.DataFrame:
     return means.map(form.format, na_action="ignore").rename(index=name, columns=title)
 
 
+def ranked(means: pd.DataFrame) -> pd.DataFrame:
+    """``figures`` of our model and its rivals, by falling mean rank, without its variants."""
+    rows = means[~means.index.str.startswith(f"{OURS},")]
+    order = rows.rank(ascending=False, pct=True).mean(axis=1).sort_values(kind="stable").index
+    return figures(rows.loc[order])
+
+
 def gains(table: pd.DataFrame, label: str) -> Figure:
     """``peers.gains``: a marker with its interval for each data set."""
     own = table.assign(data=[title(data) for data in table["data"]], model=OURS)

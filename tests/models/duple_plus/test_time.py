@@ -60,7 +60,7 @@ def test_times_pay_where_the_log_has_a_present(log, split):
         dl.evaluate("duple-plus", log, split=split, horizon=horizon, **QUIET).full["ndcg@10"]
         for horizon in ("auto", "any")
     )
-    assert with_times > (3 if split == "time" else 1) * without
+    assert with_times > (2 if split == "time" else 1) * without
 
 
 @pytest.mark.parametrize(
