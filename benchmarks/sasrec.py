@@ -55,6 +55,7 @@ def stages(task: Task, **settings: Any) -> Stages:
     warnings.filterwarnings("ignore", module="pydantic|pytorch_lightning|rectools")
     seed_everything(task.seed)
     likes = task.likes
+    assert likes.times is not None
     users, items = likes.matrix.nonzero()
     ties = np.random.default_rng(task.seed).random(len(users))
     order = pd.to_datetime(np.lexsort((ties, likes.times)).argsort(), unit="s")

@@ -1,6 +1,6 @@
 """A fitted model together with its ids: recommendations, profiles and explanations."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,7 +63,7 @@ class Recommender:
         ``reasons=False`` leaves out to save time. For DUPLE it holds the item's attributes that
         are in the user's profile. For duple-plus it names what raised the score most. Other models
         leave it empty. A ranking model has learnt nothing about a user with no like, who gets the
-        most liked items, and is told so.
+        most liked items, and is told so. To such a user all ``new_items`` are alike, and score 0.
 
         duple-plus also serves what it has never met. ``liked`` gives items that were just liked,
         the earliest first: by one known ``user``, or else by a new one. ``new_items`` are ranked
@@ -225,8 +225,9 @@ class Recommender:
             if len(users) > 1:
                 raise InputError("Fresh likes belong to one user. Ask for each user separately.")
             history = self.network.histories_of(self.likes, users)
-        fresh = self._named(liked, "Name at least one liked item.")
-        history = recency.followed_by(history, fresh, in_order=not isinstance(liked, Set))
+        given = pd.Series(list(ids.several(liked)), dtype=object, name=getattr(liked, "name", None))
+        fresh = self._named(given.drop_duplicates(keep="last"), "Name at least one liked item.")
+        history = recency.followed_by(history, fresh, not isinstance(liked, set | frozenset))
         return names, users, rated + (history > 0), history
 
     def _named(self, items: Any, if_none: str, finder: Titles | None = None) -> np.ndarray:

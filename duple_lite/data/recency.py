@@ -24,8 +24,9 @@ def moments(times: np.ndarray | None) -> np.ndarray | None:
 
 
 def ages(times: np.ndarray) -> np.ndarray:
-    """For each like, the share of the log that came after it. Half of a tie counts as after."""
-    return 1 - rankdata(times) / len(times)
+    """For each like, the share of the log that came after it. Likes that tie share their mean."""
+    ranks = rankdata(times)
+    return (ranks.max() - ranks) / len(times)
 
 
 def recent_likes(matrix: sparse.csr_array, ages: np.ndarray, half_life: float) -> np.ndarray:

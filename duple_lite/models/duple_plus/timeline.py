@@ -19,8 +19,8 @@ OFTEN = 2.0
 """The count from which one item "often follows" another. It takes at least two users."""
 FAINT = 1e-3
 """A like whose weight has faded below this is no longer recent."""
-HALF_LIVES = (0.002, 0.006, 0.02, 0.06, 0.2)
-USUAL_HALF_LIFE = 0.06
+HALF_LIVES = (0.06, 0.2, 0.02, 0.006, 0.002)
+"""Those that are tried. The first wins a tie."""
 _LISTED = 300
 
 
@@ -30,15 +30,17 @@ class Timeline:
     def __init__(self, matrix: sparse.csr_array, times: np.ndarray, half_life: float) -> None:
         self.histories = recency.faded(matrix, times)
         counts = matrix.sum(axis=0)
-        after = _after(matrix, times)
+        strictly, tied = _after(matrix, times)
+        after = strictly + tied
         self.follows = after + BACKWARDS * sparse.csr_array(after.T)
         """What a like (row) adds to each item's score (column), if it is the latest."""
         self.follows.data /= counts.clip(min=1).astype("f4").repeat(np.diff(self.follows.indptr))
         self.follows.data **= 0.5
-        self._often = _keys(after >= OFTEN)
+        self._often = _keys(strictly >= OFTEN)
         self.trend = recency.recent_likes(matrix, recency.ages(times), half_life)
         """Each item's recent likes."""
-        expected = counts * self.trend.sum() / counts.sum()
+        # No likes count as one, or the items that a split has emptied would stand out.
+        expected = counts.clip(min=1) * self.trend.sum() / counts.sum()
         self.rise = (self.trend + 0.5) / (expected + 0.5)
         """Each item's recent likes, over what they would be if nothing had changed."""
 
@@ -89,7 +91,7 @@ def best_half_life(holdouts: Sequence[tuple[Likes, HeldOut]]) -> float:
             found = places[held.items] >= 0
             rank = ranks[held.owners[found], places[held.items[found]]]
             gains[number] += weights[found] @ (1 / np.log2(1 + rank) / (1 + (rank / 12) ** 2))
-    return HALF_LIVES[gains.argmax()] if gains.any() else USUAL_HALF_LIFE
+    return HALF_LIVES[gains.argmax()]
 
 
 def _keys(matrix: sparse.csr_array) -> np.ndarray:
@@ -106,13 +108,22 @@ def _find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return places, keys.searchsorted(wanted, "right") > places
 
 
-def _after(matrix: sparse.csr_array, times: np.ndarray) -> sparse.csr_array:
-    """How often each item (column) came soon after each other (row). A wider gap counts less."""
-    users, items = entry_rows(matrix), matrix.indices[recency.latest_first(matrix, times)]
-    items = items.astype(np.int32)
-    total = sparse.csr_array((matrix.shape[1],) * 2, dtype=np.float32)
+def _after(matrix: sparse.csr_array, times: np.ndarray) -> list[sparse.csr_array]:
+    """How often each item (column) came soon after each other (row). A wider gap counts less.
+
+    The first matrix counts the pairs that were really in that order, and the second those that tie.
+    """
+    order, users = recency.latest_first(matrix, times), entry_rows(matrix)
+    items, times, shape = (
+        matrix.indices[order].astype(np.int32),
+        times[order],
+        (matrix.shape[1],) * 2,
+    )
+    totals = [sparse.csr_array(shape, dtype=np.float32)] * 2
     for gap in range(1, WINDOW + 1):
-        same = users[gap:] == users[:-gap]
-        weights = np.full(same.sum(), recency.FADING ** (gap - 1), np.float32)
-        total += sparse.csr_array((weights, (items[gap:][same], items[:-gap][same])), total.shape)
-    return total
+        same, tied = users[gap:] == users[:-gap], times[gap:] == times[:-gap]
+        for kind, pairs in enumerate([same & ~tied, same & tied]):
+            weights = np.full(pairs.sum(), recency.FADING ** (gap - 1), np.float32)
+            places = (items[gap:][pairs], items[:-gap][pairs])
+            totals[kind] = totals[kind] + sparse.csr_array((weights, places), shape)
+    return totals

@@ -94,6 +94,27 @@ def test_the_order_of_fresh_likes_matters_unless_they_are_a_set(model):
     assert ends[0]["i001"] < both["i001"] < ends[1]["i001"]
 
 
+def test_an_item_given_twice_takes_its_later_place(model):
+    expected = model.recommend(liked=["i045", "i000"])
+    for liked in (["i000", "i045", "i000"], dict.fromkeys(["i045", "i000"]).keys()):
+        pd.testing.assert_frame_equal(model.recommend(liked=liked), expected)
+
+
+def test_a_basket_has_no_order_and_a_large_last_tie_keeps_its_weight():
+    rows = [(user, item, 5, 2) for user in range(20) for item in "ab"] + [(0, "c", 5, 1)]
+    likes = Dataset.from_frames(pd.DataFrame(rows, columns=LOG.columns)).likes
+    found = Timeline(likes.matrix, recency.moments(likes.times), 0.002)
+    assert not found.often_follows(np.array([0, 1]), np.array([1, 0])).any()
+    np.testing.assert_allclose(found.trend, [20, 20, 0], atol=1e-9)
+
+
+def test_an_item_with_no_like_rises_no_more_than_one_with_an_old_like():
+    rows = pd.DataFrame({"user": list("xyz"), "item": list("abc"), "time": [1, 2, 3]})
+    likes = Dataset.from_frames(rows.assign(rating=[5, 1, 5])).likes
+    old, unliked, _ = Timeline(likes.matrix, recency.moments(likes.times), 0.01).rise
+    assert unliked == pytest.approx(old)
+
+
 def test_fresh_likes_carry_on_a_known_users_history(model):
     own = LOG[LOG["user"] == "u007"].sort_values("time")["item"].tolist()
     fresh = next(item for item in ["i000", "i040", "i080"] if item not in own)
