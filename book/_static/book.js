@@ -2,7 +2,7 @@
 (() => {
   const SCROLLING = "div.math, .pst-scrollable-table-container, .cell_output .output, pre";
   const PHONE = matchMedia("(max-width: 576px)");
-  const SENTENCE = 60; // characters
+  const [PHRASE, SENTENCE] = [40, 60]; // characters
   const MOST_PINNED = 0.55; // of the box's width, so that there is room for what scrolls
 
   function wrap(className, ...nodes) {
@@ -46,9 +46,12 @@
   function stack(table, box) {
     table.classList.remove("stacked");
     const cells = [...table.querySelectorAll("td")];
-    const isProse = cells.some((cell) => cell.innerText.length > SENTENCE);
+    const longest = Math.max(0, ...cells.map((cell) => cell.innerText.length));
+    // Among three columns a sentence may fit, but only at a word to a line.
+    const isCramped = longest > SENTENCE && table.rows[0].cells.length > 2;
+    const isTooWide = longest > PHRASE && box.scrollWidth > box.clientWidth + 1;
     const isPlain = table.tHead?.rows.length === 1 && !table.querySelector("[rowspan], [colspan]");
-    if (!PHONE.matches || !isProse || !isPlain || box.scrollWidth <= box.clientWidth + 1) return;
+    if (!PHONE.matches || !isPlain || !(isCramped || isTooWide)) return;
     for (const cell of cells) cell.dataset.column = table.tHead.rows[0].cells[cell.cellIndex].innerText;
     table.classList.add("stacked");
   }
