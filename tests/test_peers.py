@@ -57,7 +57,6 @@ def test_a_peer_finds_the_planted_tastes(data, name):
 def test_a_record_holds_the_evaluators_figures_and_is_not_run_again(
     data, tmp_path, monkeypatch, name, model
 ):
-    monkeypatch.setattr(peers, "version", str)
     monkeypatch.setitem(peers.STUDIES, "ranking", {name: RANKING[name]})
     for seed in peers.SEEDS["ranking"][:2]:
         peers.run("ranking", "planted", data.likes, seed, tmp_path)
