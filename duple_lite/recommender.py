@@ -225,6 +225,7 @@ class Recommender:
             if len(users) > 1:
                 raise InputError("Fresh likes belong to one user. Ask for each user separately.")
             history = self.network.histories_of(self.likes, users)
+        assert liked is not None
         given = pd.Series(list(ids.several(liked)), dtype=object, name=getattr(liked, "name", None))
         fresh = self._named(given.drop_duplicates(keep="last"), "Name at least one liked item.")
         history = recency.followed_by(history, fresh, not isinstance(liked, set | frozenset))
