@@ -48,8 +48,9 @@
     const cells = [...table.querySelectorAll("td")];
     const longest = Math.max(0, ...cells.map((cell) => cell.innerText.length));
     // Among three columns a sentence may fit, but only at a word to a line.
-    const isCramped = longest > SENTENCE && table.rows[0].cells.length > 2;
-    const isTooWide = longest > PHRASE && box.scrollWidth > box.clientWidth + 1;
+    const hasMany = table.rows[0].cells.length > 2;
+    const isCramped = hasMany && longest > SENTENCE;
+    const isTooWide = longest > (hasMany ? PHRASE : SENTENCE) && box.scrollWidth > box.clientWidth + 1;
     const isPlain = table.tHead?.rows.length === 1 && !table.querySelector("[rowspan], [colspan]");
     if (!PHONE.matches || !isPlain || !(isCramped || isTooWide)) return;
     for (const cell of cells) cell.dataset.column = table.tHead.rows[0].cells[cell.cellIndex].innerText;
