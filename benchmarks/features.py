@@ -28,13 +28,15 @@ def measure(device: torch.device) -> Figures:
     """Preparing data, each ranking model's features, and each rating model's whole evaluation."""
     data = small()
     raters = [name for name in MODELS if issubclass(model_class(name), RatingModel)]
+    unable = ["trending"] if data.likes.times is None else []  # synthetic data has no times
+    rankers = [name for name in MODELS if name not in raters + unable]
     split = leave_one_out(data.likes)
     rate = partial(dl.evaluate, data=described(data), device=str(device), progress=False)
     return {
         "data": data.name,
         "seconds to prepare": _each(_preparing(data, device)),
         "seconds, by ranking model": {
-            name: _ranking_model(name, split, device) for name in MODELS if name not in raters
+            name: _ranking_model(name, split, device) for name in rankers
         },
         "seconds to train and evaluate, by rating model": _each(
             {name: partial(rate, name) for name in raters}
